@@ -1,0 +1,35 @@
+"""The command line: parse arguments, call the library, print."""
+
+import os
+import signal
+import sys
+
+import click
+
+from refree.cli import inspecting, modelling, preparing
+from refree.errors import RefreeError
+from refree.version import __version__
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="refree")
+def commands() -> None:
+    """Predict translation quality and sentence similarity without a reference."""
+
+
+for _module in (modelling, preparing, inspecting):
+    for _command in _module.COMMANDS:
+        commands.add_command(_command)
+
+
+def main() -> None:
+    """Run a command. A user's mistake prints one message and exits with 2."""
+    # Exiting by exception lets partial files and temporary copies of text be removed.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        commands(prog_name="refree")
+    except RefreeError as error:
+        click.echo(f"refree: {error}", err=True)
+        # Whatever standard output could not take must not fail a second time on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(2)

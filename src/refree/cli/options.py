@@ -1,0 +1,100 @@
+"""Options that several commands share."""
+
+import json
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    def decorate(command: _Command) -> _Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def option(name: str, metavar: str, help: str, *short: str, **more: Any) -> Callable[[Any], Any]:
+    return click.option(*short, name, metavar=metavar, help=help, show_default=True, **more)
+
+
+def flag(name: str, help: str, *more: str, default: bool | None = False) -> Callable[[Any], Any]:
+    return click.option(name, *more, is_flag=True, default=default, help=help)
+
+
+model = option("--model", "DIR", "A folder that `refree train` wrote.", "-m")
+output = option("--output", "FILE", "Where to write; standard output by default.", "-o")
+as_json = flag("--json", "Print one JSON object.", "as_json")
+threads = option("--threads", "N", "Cores to use; by default all, up to 8.", type=click.IntRange(1))
+seed = option(
+    "--seed", "N", "Seed of every random choice.", type=click.IntRange(0, 2**30), default=0
+)
+langs = option("--langs", "en-de", "The two languages; detected by default.")
+swap = flag("--swap", "The corpus has the target first.")
+gold = option("--gold", "FILE", "A post-edit for each row; HTER is computed from it.")
+direction = flag(
+    "--lower-is-better/--higher-is-better",
+    "The labels' direction. Columns named hter or ter are lower-is-better by default.",
+    default=None,
+)
+labels_file = option("--labels", "FILE", "With -s and -t: one label a line.", multiple=True)
+
+reading = together(
+    option("--source-column", "COL", "The column of sources.", default="source"),
+    option("--target-column", "COL", "The column of targets.", default="target"),
+    option("--format", "NAME", "jsonl, tsv, csv or txt; by default the input's extension."),
+    option("--encoding", "NAME", "Needed only for text that is not UTF-8 or UTF-16."),
+)
+
+segments = together(
+    click.argument("inputs", metavar="[INPUT]", nargs=-1),
+    option("--sources", "FILE", "In place of INPUT: one source a line.", "-s"),
+    option("--translations", "FILE...", "With -s: one translation a line.", "-t", multiple=True),
+    reading,
+)
+
+alternatives = flag(
+    "--pool-alternatives", "Rows with the same source are compared; this reads all rows first."
+)
+
+recipe = together(
+    option("--task", "NAME", "translation (the default) or similarity."),
+    option("--recipe", "NAME", "auto, rtm, quest17 or a TOML file.", default="auto"),
+    option("--label", "COL", "The column of labels.", default="label"),
+    option("--group", "COL", "Rows with the same value here stay in one fold."),
+    option("--corpus", "FILE", "Source TAB target, or one sentence a line.", multiple=True),
+    langs,
+    swap,
+    seed,
+    threads,
+)
+
+
+def take_input(options: dict[str, Any], *, several: bool = False) -> Any:
+    """Remove the input's options, and return the file, files or line-aligned rows they name."""
+    from refree.formats.lines import read_aligned
+    from refree.formats.streams import refuse_to_overwrite
+
+    inputs, sources, translations = map(options.pop, ("inputs", "sources", "translations"))
+    labels = options.pop("labels", ())
+    named = [*inputs, sources, *translations, *labels, options.get("gold")]
+    refuse_to_overwrite(options.get("output"), named)
+    if sources and translations:
+        # In `-t a.txt b.txt`, the later files arrive as arguments.
+        return read_aligned(sources, [*translations, *inputs], labels, encoding=options["encoding"])
+    if sources or translations or labels or not inputs:
+        raise click.UsageError("give an INPUT file, or line-aligned files with both -s and -t.")
+    if len(inputs) > 1 and not several:
+        raise click.UsageError("give one INPUT file.")
+    return list(inputs) if len(inputs) > 1 else inputs[0]
+
+
+def show(result: Any, as_json: bool, describe: Callable[[Any], str]) -> None:
+    from refree.formats.streams import open_output
+
+    with open_output(None) as stream:
+        stream.write((json.dumps(result) if as_json else describe(result)) + "\n")

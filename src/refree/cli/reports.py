@@ -1,0 +1,148 @@
+"""Results as text for people."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from refree.workflows.selecting import Selected
+
+Report = Mapping[str, Any]
+
+_METRICS = ("pearson", "spearman", "kendall", "mae", "rmse", "rae", "maer", "mraer", "delta_avg")
+_HEADLINE = ("pearson", "spearman", "mae", "rmse", "rae", "mraer")
+_COVERAGE = {"source": "SCOV", "target": "TCOV"}
+
+
+def _table(rows: Iterable[Sequence[Any]], headers: Sequence[str] = ()) -> str:
+    from tabulate import tabulate
+
+    return tabulate(rows, headers, "simple" if headers else "plain", ".4f", ",", missingval="-")
+
+
+def _paragraphs(*parts: str | None) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def two_columns(items: Report) -> str:
+    return _table(items.items())
+
+
+def training(info: Report) -> str:
+    report = info["training"]
+    members = " + ".join(
+        f"{member['weight']:.2f} {member['learner']} ({member['dimensions']} dimensions)"
+        for member in report["members"]
+    )
+    rows = [
+        *((f"  {tried['learner']}", tried) for tried in report["candidates"]),
+        ("chosen model", report["cross_validated"]),
+        ("predicting the mean", report["predicting_the_mean"]),
+        (f"chosen, on {report['calibration_rows']:,} held-out rows", report["held_out"]),
+    ]
+    scale = info["scale"]
+    direction = "lower" if scale["lower_is_better"] else "higher"
+    return _paragraphs(
+        f"Recipe {info['recipe']} for {info['task']}, trained on {report['rows']:,} rows. "
+        f"'{info['label']}' runs from {scale['lowest']:g} to {scale['highest']:g}; "
+        f"{direction} is better.",
+        _corpus(info),
+        f"Cross-validated in {report['folds']} folds on {report['tuning_rows']:,} rows:",
+        _table(([name, *map(scores.get, _HEADLINE)] for name, scores in rows), ["", *_HEADLINE]),
+        f"Chosen: {members}, from {report['informative_columns']} informative columns "
+        f"of {report['columns']}.",
+        _table(
+            ((top["name"], top["pearson"]) for top in report["top_features"]),
+            ["top features", "pearson"],
+        ),
+    )
+
+
+def _corpus(info: Report) -> str:
+    corpus = info["training"]["corpus"]
+    if not info["holds_corpus_text"]:
+        return "The model holds no corpus text, and none of the training rows' text."
+    held = "the words and frequent n-grams of its language models"
+    if info["corpus_sentences"]:
+        held = f"{info['corpus_sentences']:,} sentences as tokens that can be read back"
+    text = f"The model holds corpus text: {held}. Share it only as you would share that text."
+    if corpus is None:
+        return text
+    found = _coverage(corpus["bigram_coverage"], corpus["task_sentences_kept_out"])
+    return f"Selected {corpus['interpretants']:,} interpretants{found}\n{text}"
+
+
+def _coverage(coverage: Mapping[Any, float], kept_out: int) -> str:
+    shares = ", ".join(f"{_COVERAGE[side]} {share:.3f}" for side, share in coverage.items())
+    return f"; bigram coverage {shares}; kept out {kept_out:,} lines that hold task sentences."
+
+
+def selection(selected: "Selected") -> str:
+    found = _coverage(selected.coverage, selected.kept_out)
+    return f"Selected {len(selected.lines):,} lines, {selected.words:,} words{found}"
+
+
+def model(info: Report) -> str:
+    facts = {
+        "format version": info["format_version"],
+        "languages": info["languages"] or "not stated",
+        "families": ", ".join(info["families"]) or "none",
+        "input columns": ", ".join(info["input_columns"]) or "none",
+        **info["resources"],
+    }
+    return _paragraphs(two_columns(facts), training(info))
+
+
+def catalogue(offer: Report) -> str:
+    return _paragraphs(
+        f"refree {offer['version']}. Tasks: {', '.join(offer['tasks'])}.",
+        _table(offer["recipes"].items(), ["recipe", ""]),
+        _table(offer["families"].items(), ["feature family", ""]),
+        f"Learners: {', '.join(offer['learners'])}.",
+    )
+
+
+def evaluation(result: Report) -> str:
+    def interval(name: str) -> str | None:
+        ends = result["intervals"][name]
+        return ends and f"{ends[0]:.4f} to {ends[1]:.4f}"
+
+    baseline, coverage = result["baseline"], result["coverage"]
+    rows = ((name, result[name], interval(name), baseline[name]) for name in _METRICS)
+    return _paragraphs(
+        _table(
+            rows,
+            [f"{result['n']:,} rows", "", "95% interval", f"predicting {baseline['predicts']}"],
+        ),
+        None if coverage is None else f"The 90% intervals hold {coverage:.1%} of the labels.",
+    )
+
+
+def plan(result: Report) -> str:
+    levels = ((f"{row['rae']:.0%}", row["half_width"], row["labels"]) for row in result["table"])
+    return _paragraphs(
+        f"{result['n']:,} labels with standard deviation {result['deviation']:.4f} place the mean "
+        f"score at {result['mean']:.4f} ± {result['half_width']:.4f}, with 95% confidence.",
+        _table(levels, ["RAE", "mean within ±", "labels"]),
+        result["note"],
+        result["learning_curve"] and _curve(result["learning_curve"]),
+    )
+
+
+def _curve(curve: Report) -> str:
+    rows = [(p["labels"], p["mae"], p["pearson"], "") for p in curve["points"]]
+    rows += [(p["labels"], p["mae"], None, "extrapolated") for p in curve["forecast"]]
+    needed, most = curve["labels_needed"], curve["points"][-1]["labels"]
+    if needed is None:
+        answer = "No size beats predicting the mean: add labels, or a --corpus."
+    elif needed == most:
+        answer = f"A predictor needs more than {most:,} labels: the curve is still falling."
+    else:
+        answer = (
+            f"A predictor needs about {needed:,} labels for 90% of the gain that {most:,} give."
+        )
+    return _paragraphs(
+        f"Learning curve of {curve['learner']}, cross-validated; predicting the mean has MAE "
+        f"{curve['mae_of_predicting_the_mean']:.4f}:",
+        _table(rows, ["labels", "mae", "pearson", ""]),
+        answer,
+    )

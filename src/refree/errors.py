@@ -1,0 +1,17 @@
+"""The errors that refree raises. Each message gives the place, the cause and the remedy."""
+
+
+class RefreeError(Exception):
+    """A problem that the user can mend; the command line prints it and exits with 2."""
+
+
+class InputError(RefreeError):
+    """An input file, a row or an option cannot be used."""
+
+
+class ModelError(RefreeError):
+    """A model is missing, damaged or from a newer release."""
+
+
+class OutputError(RefreeError):
+    """A result cannot be written."""

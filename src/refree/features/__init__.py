@@ -1,0 +1,1 @@
+"""Step three of an RTM: named columns that describe each segment."""

@@ -1,0 +1,88 @@
+"""A batch of segments, with the views of it that several families share."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.resources.building import Resources
+from refree.resources.index import Index
+from refree.resources.language_model import LanguageModel, SentenceScores
+from refree.resources.lexicon import Lexicon
+from refree.segment import Segment, Side
+from refree.text.matching import Matches, compare
+from refree.text.ngrams import Ngrams
+from refree.text.tokens import Tokens, tokenise
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+
+RETRIEVED = 20
+POOLED = 10
+
+
+def _once(method: _Method) -> _Method:
+    @wraps(method)
+    def remembered(batch: "Batch", *arguments: Any) -> Any:
+        key = method.__name__, *arguments
+        if key not in batch._views:
+            batch._views[key] = method(batch, *arguments)
+        return batch._views[key]
+
+    return cast(_Method, remembered)
+
+
+class Batch:
+    """Each view is computed on first use and then kept."""
+
+    def __init__(self, segments: Sequence[Segment], resources: Resources) -> None:
+        self.segments, self.resources = segments, resources
+        self._views: dict[tuple[Any, ...], Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.segments)
+
+    def index(self, side: Side) -> Index:
+        return self.resources[f"{side}-index"]
+
+    def translations(self, side: Side) -> Index:
+        return self.resources[f"{side}-translations"]
+
+    def lexicon(self, side: Side) -> Lexicon:
+        return self.resources[f"{side}-lexicon"]
+
+    @_once
+    def tokens(self, side: Side, keep_case: bool = False, /) -> Tokens:
+        return tokenise([getattr(segment, side) for segment in self.segments], keep_case=keep_case)
+
+    @_once
+    def ngrams(self, side: Side, /) -> Ngrams:
+        """The side's n-grams, in the ids of its index."""
+        return self.index(side).table.number(self.tokens(side).keys)
+
+    @_once
+    def neighbours(self, side: Side, /) -> Array:
+        """Each sentence's nearest interpretants, best first; -1 where there are too few."""
+        return self.index(side).nearest(self.ngrams(side).words, RETRIEVED)
+
+    @_once
+    def nearest(self, side: Side, /) -> Array:
+        """The neighbours that most features look at."""
+        return np.ascontiguousarray(self.neighbours(side)[:, :POOLED])
+
+    @_once
+    def pooled_matches(self, side: Side, /) -> Matches:
+        """Each sentence against its nearest 1, 2... interpretants together, weighted by idf."""
+        index = self.index(side)
+        grams = self.ngrams(side).up_to(3)
+        return compare(grams, index.ngrams, self.nearest(side), weights=index.idf, pooled=True)
+
+    @_once
+    def language_model_scores(
+        self, side: Side, kind: str, orders: tuple[int, ...], /
+    ) -> SentenceScores:
+        """Scores under the given orders of the side's `lm` or `backward-lm`."""
+        model: LanguageModel = self.resources[f"{side}-{kind}"]
+        tokens = self.tokens(side, True) if model.keeps_case else self.tokens(side)
+        return model.score(tokens.keys, orders)

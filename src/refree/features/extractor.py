@@ -1,0 +1,112 @@
+"""Turn segments into a matrix of features."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from refree.arrays import Array, ratio
+from refree.errors import ModelError
+from refree.features.batch import Batch
+from refree.features.families import FAMILIES
+from refree.features.family import Column, Part
+from refree.progress import bar
+from refree.resources.building import Resources
+from refree.segment import Segment, in_batches
+from refree.storage import stored
+from refree.threads import map_in_order
+
+
+def usable_parts(family: str, resources: Collection[str]) -> list[Part]:
+    return [part for part in FAMILIES[family].parts if all(n in resources for n in part.needs)]
+
+
+def needed_resources(families: Iterable[str], available: Collection[str]) -> set[str]:
+    return {
+        n for family in families for part in usable_parts(family, available) for n in part.needs
+    }
+
+
+@stored("extractor")
+@dataclass(frozen=True)
+class Extractor:
+    """Families with their resources, and numeric input columns."""
+
+    families: dict[str, int]
+    """The version of each family."""
+    input_columns: tuple[str, ...]
+    resources: Resources
+    stand_ins: Array
+    """Each column's training mean, for rows that lack the input it is made from."""
+
+    def __post_init__(self) -> None:
+        for name, version in self.families.items():
+            if name not in FAMILIES or FAMILIES[name].version != version:
+                raise ModelError(
+                    f"the model uses version {version} of the features '{name}', which this "
+                    "release lacks. Upgrade refree."
+                )
+
+    @staticmethod
+    def fit(
+        families: Sequence[str],
+        input_columns: Sequence[str],
+        resources: Resources,
+        segments: Sequence[Segment],
+        threads: int | None = None,
+    ) -> "tuple[Extractor, Array]":
+        """Return an extractor and the training matrix. Families with no input are left out."""
+        if not any(segment.alternatives for segment in segments):
+            families = [name for name in families if not FAMILIES[name].needs_alternatives]
+        versions = {n: FAMILIES[n].version for n in families if usable_parts(n, resources)}
+        extractor = Extractor(versions, tuple(input_columns), resources, np.empty(0, np.float32))
+        matrix = np.empty((len(segments), len(extractor.columns)), np.float32)
+
+        def fill(batch: tuple[list[int], list[Segment]]) -> int:
+            matrix[batch[0]] = extractor._raw(batch[1])
+            return len(batch[0])
+
+        with bar("Features", unit="rows", total=len(segments)) as progress:
+            for rows in map_in_order(fill, in_batches(enumerate(segments)), threads):
+                progress.update(rows)
+        means = ratio(np.nansum(matrix, axis=0, dtype=np.float64), (~np.isnan(matrix)).sum(axis=0))
+        extractor = replace(extractor, stand_ins=means.astype(np.float32))
+        extractor._fill(matrix)
+        return extractor, matrix
+
+    @property
+    def uses_alternatives(self) -> bool:
+        return any(FAMILIES[name].needs_alternatives for name in self.families)
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """Each column's name and description, in order."""
+        return {column.name: column.description for column in self._compute([Segment("", "")])}
+
+    def extract(self, segments: Sequence[Segment]) -> tuple[Array, Array]:
+        """Return the features of one batch, and which rows needed a stand-in."""
+        matrix = self._raw(segments)
+        return matrix, self._fill(matrix)
+
+    def _fill(self, matrix: Array) -> Array:
+        missing = np.isnan(matrix)
+        np.copyto(matrix, self.stand_ins, where=missing)
+        return missing.sum(axis=1) > 0
+
+    def _raw(self, segments: Sequence[Segment]) -> Array:
+        values = [column.values for column in self._compute(segments)]
+        return np.array(values, np.float32).reshape(-1, len(segments)).T
+
+    def _compute(self, segments: Sequence[Segment]) -> Iterator[Column]:
+        batch = Batch(segments, self.resources)
+        for family in self.families:
+            for part in usable_parts(family, self.resources):
+                for name, description, values in part.compute(batch):
+                    yield Column(f"{family}.{name}", description, values)
+        largest = float(np.finfo(np.float32).max)
+        for name in self.input_columns:
+            values = np.array([segment.numbers.get(name, np.nan) for segment in segments])
+            yield Column(
+                f"input.{name}", f"the input column {name}", values.clip(-largest, largest)
+            )

@@ -1,0 +1,28 @@
+"""The feature families. To add one, write a module with a `FAMILY` and name it here."""
+
+from importlib import import_module
+
+from refree.features.family import Family
+
+_MODULES = (
+    "quest17",
+    "length",
+    "characters",
+    "overlap",
+    "coverage",
+    "synthetic",
+    "diversity",
+    "perplexity",
+    "closeness",
+    "vectors",
+    "entropy",
+    "ibm1",
+    "ibm2",
+    "mbr",
+    "consensus",
+    "surface",
+)
+
+FAMILIES: dict[str, Family] = {
+    name: import_module(f"{__name__}.{name}").FAMILY for name in _MODULES
+}

@@ -1,0 +1,41 @@
+"""How much of a sentence the interpretants hold, as a whole and among its nearest."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from refree.arrays import ratio
+from refree.features.batch import Batch
+from refree.features.family import NEIGHBOURHOODS, UNITS, Column, Family, for_each_side
+from refree.segment import Side
+from refree.text.matching import f1
+
+
+def _columns(batch: Batch, side: Side) -> Iterator[Column]:
+    index = batch.index(side)
+    for unit, orders in UNITS.items():
+        types = batch.ngrams(side).types(*orders)
+        seen, idf = types.values < len(index.table), index.idf.take(types.values, mode="clip")
+        meaning = f"share of the {side}'s {unit} types found in the interpretants"
+        yield Column(f"{unit}.seen", meaning, types.mean(seen))
+        weighted_share = ratio(types.sum(seen * idf), types.sum(idf))
+        yield Column(f"{unit}.weighted_seen", f"idf-weighted {meaning}", weighted_share)
+        matches = batch.pooled_matches(side).of_orders(*orders)
+        for prefix, weighting in (("", ""), ("weighted_", "idf-weighted ")):
+            recall = matches.recall(weighted=bool(prefix))
+            precision = matches.precision(weighted=bool(prefix))
+            for name, meaning, values in (
+                ("recall", "recall", recall),
+                ("precision", "precision", precision),
+                ("f1", "F1", f1(precision, recall)),
+                ("gm", "geometric mean of precision and recall", np.sqrt(precision * recall)),
+            ):
+                for k in NEIGHBOURHOODS:
+                    yield Column(
+                        f"{unit}.{prefix}{name}@{k}",
+                        f"{weighting}{meaning} of the {side}'s {unit} types in its {k} nearest",
+                        values[:, k - 1],
+                    )
+
+
+FAMILY = Family("n-grams found in the interpretants", for_each_side(_columns, "index"))

@@ -1,0 +1,181 @@
+"""CSV and TSV, as programs and spreadsheets save them."""
+
+import csv
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from refree.errors import InputError, OutputError
+from refree.formats.rows import Origin, Row, find_column, has_decimal_comma, missing_column
+
+_DELIMITERS = "\t,;|"
+_HEADER_WITHIN = 30
+_SAMPLE_LINES = 5000
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+
+# The default limit would end a whole run at one segment that is too long to score.
+csv.field_size_limit(max(csv.field_size_limit(), 1 << 26))
+
+
+class Header(NamedTuple):
+    position: int
+    delimiter: str
+    cells: list[str]
+
+
+def likeliest_header(lines: Sequence[str], needed: Sequence[str]) -> Header:
+    """Return the early line, and its delimiter, that names most of the needed columns."""
+    candidates = (
+        Header(index, delimiter, [cell.strip().strip('"') for cell in line.split(delimiter)])
+        for index, line in enumerate(lines[:_HEADER_WITHIN])
+        for delimiter in _DELIMITERS
+    )
+
+    def merit(header: Header) -> tuple[int, bool, int, int]:
+        named = sum(find_column(name, header.cells) is not None for name in needed)
+        return named, sum(map(bool, header.cells)) > 1, -header.position, len(header.cells)
+
+    return max(candidates, key=merit)
+
+
+def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row]:
+    lines = iter(lines)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    if not any(line.strip() for line in sample):
+        return
+    start, delimiter, cells = likeliest_header(sample, needed)
+    for column in needed:
+        if find_column(column, cells) is None:
+            raise missing_column(f"{name}, line {start + 1}", column, cells)
+    sample = sample[start:]
+    quoted = delimiter != "\t" or _tabs_are_quoted(sample)
+    origin = Origin(name, "tsv" if delimiter == "\t" else "csv", "line", delimiter, quoted)
+    records = _records(chain(sample, lines), origin, start)
+    columns = _column_names(next(records)[1], f"{name}, line {start + 1}", needed)
+    early = list(islice(records, _SAMPLE_LINES))
+    decimal_commas = frozenset(
+        column
+        for _, record in early
+        for column, cell in zip(columns, record, strict=False)
+        if has_decimal_comma(cell)
+    )
+    origin = replace(origin, decimal_commas=decimal_commas)
+    width = len(columns)
+    least = max((columns.index(find_column(column, columns)) + 1 for column in needed), default=1)
+    for number, record in chain(early, records):
+        if not any(map(str.strip, record)):
+            continue
+        if len(record) != width:
+            if len(record) < least or any(map(str.strip, record[width:])):
+                raise InputError(
+                    f"{name}, line {number}: {len(record)} cells under a header of {width}. "
+                    f"Mend the row; text that holds {delimiter!r} or a line break needs quotes."
+                )
+            record = (record + [""] * width)[:width]
+        yield Row(dict(zip(columns, record, strict=True)), origin, number)
+
+
+def _tabs_are_quoted(lines: Sequence[str]) -> bool:
+    """Tell a spreadsheet's TSV, which quotes cells, from a program's, where quotes are text."""
+    rows = [line.rstrip("\r\n").split("\t") for line in lines if line.strip()]
+    if rows[0][0].startswith('"'):
+        return True
+    if all(len(row) == len(rows[0]) for row in rows):
+        cells = [cell for row in rows for cell in row if '"' in cell]
+        well_formed = all(_QUOTED_CELL.fullmatch(cell) for cell in cells)
+        if not cells or not well_formed:
+            return False
+        # Some spreadsheets quote every cell that holds a comma, and nothing else.
+        commas = [cell for row in rows for cell in row if "," in cell]
+        return commas == cells or any('"' in cell[1:-1] for cell in cells)
+    try:
+        # The sample may end inside a cell, so its last record is left unread.
+        records = csv.reader(lines, delimiter="\t", strict=True)
+        whole = islice(records, len(lines) // 2) if len(lines) > _SAMPLE_LINES // 2 else records
+        return all(len(record) == len(rows[0]) for record in whole if any(record))
+    except csv.Error:
+        return False
+
+
+def _records(lines: Iterator[str], origin: Origin, before: int) -> Iterator[tuple[int, list[str]]]:
+    """Yield each record with the number of the line that it starts on."""
+    if not origin.quoted:
+        for number, line in enumerate(lines, before + 1):
+            yield number, line.rstrip("\r\n").split("\t")
+        return
+    header = next(lines)
+    spaced = all(cell.startswith(" ") for cell in header.split(origin.delimiter)[1:])
+    reader = csv.reader(
+        chain([header], lines), delimiter=origin.delimiter, strict=True, skipinitialspace=spaced
+    )
+    number = before + 1
+    try:
+        for record in reader:
+            yield number, record
+            number = before + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{origin.name}, line {number}: broken quoting ({error}). "
+            'Close each quoted cell, and write a quotation mark inside one as "".'
+        ) from error
+
+
+def _column_names(cells: list[str], place: str, needed: Sequence[str]) -> list[str]:
+    """Name the columns, keeping apart those that have no name or the same name."""
+    plain = Counter(cell.strip().casefold() for cell in cells)
+    for column in needed:
+        if plain[column.casefold()] > 1:
+            raise InputError(f"{place}: two columns are named '{column}'. Rename one.")
+    names: dict[str, None] = {}
+    for position, cell in enumerate(cells, 1):
+        names[
+            cell if cell.strip() and cell not in names else f"{cell} column {position}".strip()
+        ] = None
+    return list(names)
+
+
+class _Echo:
+    """Makes `csv.writer` return each line."""
+
+    def write(self, line: str) -> str:
+        return line
+
+
+def write_csv(results: Iterable[tuple[Row, Mapping[str, Any]]]) -> Iterator[str]:
+    return _write(results, "csv")
+
+
+def write_tsv(results: Iterable[tuple[Row, Mapping[str, Any]]]) -> Iterator[str]:
+    return _write(results, "tsv")
+
+
+def _write(results: Iterable[tuple[Row, Mapping[str, Any]]], format: str) -> Iterator[str]:
+    columns: dict[str, None] = {}
+    for row, added in results:
+        if not columns:
+            same = row.origin.format == format and row.origin.delimiter
+            delimiter = same or {"csv": ",", "tsv": "\t"}[format]
+            quoted = row.origin.quoted or not same
+            join = csv.writer(_Echo(), delimiter=delimiter).writerow if quoted else _join_bare
+            columns = dict.fromkeys(row.fields)
+            yield join([*columns, *added]).removesuffix("\r\n") + "\n"
+        if not row.fields.keys() <= columns.keys():
+            raise OutputError(
+                f"{row.place}: this row has a field that the first row lacks, so a table has no "
+                "column for it. Write .jsonl instead."
+            )
+        cells = [_given_cell(row.fields.get(column)) for column in columns]
+        cells += [" ".join(value) if type(value) is tuple else value for value in added.values()]
+        yield join(cells).removesuffix("\r\n") + "\n"
+
+
+def _join_bare(cells: Iterable[Any]) -> str:
+    return "\t".join(["" if cell is None else str(cell) for cell in cells])
+
+
+def _given_cell(value: Any) -> str | None:
+    return value if value is None or type(value) is str else json.dumps(value, ensure_ascii=False)

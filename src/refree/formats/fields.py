@@ -1,0 +1,61 @@
+"""Make segments of rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from refree.formats import Data, read_rows
+from refree.formats.rows import Row
+from refree.segment import Segment
+
+_MOST_ALTERNATIVES = 20
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read an input."""
+
+    source_column: str = "source"
+    target_column: str = "target"
+    format: str | None = None
+    encoding: str | None = None
+    pool_alternatives: bool = False
+    """Take rows with the same source as each other's alternatives. This reads all rows first."""
+
+    def rows(self, data: Data, *more: str) -> Iterator[Row]:
+        """Stream rows that have the two texts and any `more` columns."""
+        rows = self.table(data, self.source_column, self.target_column, *more)
+        return self._pooled(rows) if self.pool_alternatives else rows
+
+    def table(self, data: Data, *needed: str) -> Iterator[Row]:
+        return read_rows(data, needed, format=self.format, encoding=self.encoding)
+
+    def segment(self, row: Row, numbers: Sequence[str] = (), alternatives: bool = False) -> Segment:
+        texts = row.text(self.source_column), row.text(self.target_column)
+        if not (numbers or alternatives):
+            return Segment(*texts)
+        others = _alternatives(row) if alternatives else ()
+        return Segment(*texts, others, {name: row.number(name, required=False) for name in numbers})
+
+    def _pooled(self, rows: Iterable[Row]) -> Iterator[Row]:
+        rows = list(rows)
+        targets = defaultdict(list)
+        for row in rows:
+            targets[row.text(self.source_column)].append(row.text(self.target_column))
+        for shared in targets.values():
+            # Sorting keeps the choice among very many from depending on the order of rows.
+            shared.sort()
+        for row in rows:
+            others = targets[row.text(self.source_column)][: _MOST_ALTERNATIVES + 1]
+            own = row.text(self.target_column)
+            others.remove(own if own in others else others[-1])
+            yield replace(row, alternatives=tuple(others))
+
+
+def _alternatives(row: Row) -> tuple[str, ...]:
+    given: Iterable[object] = row.alternatives
+    if row.has("alternatives"):
+        value = row.value("alternatives")
+        given = [*given, *(value if isinstance(value, list | tuple) else [value])]
+    return tuple(islice((t for t in given if isinstance(t, str) and t), _MOST_ALTERNATIVES))

@@ -1,0 +1,64 @@
+"""Plain text with one segment a line, alone or aligned with other files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+
+from refree.errors import InputError
+from refree.formats import delimited
+from refree.formats.rows import Origin, Row, find_column
+from refree.formats.streams import PathLike, name_of, read_lines
+
+
+def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row]:
+    """Read a table if a header names the needed columns, as Excel saves one, else lines."""
+    lines = iter(lines)
+    head = list(islice(lines, 30))
+    cells = delimited.likeliest_header(head, needed).cells if head else []
+    if len(cells) > 1 and any(find_column(column, cells) is not None for column in needed):
+        yield from delimited.read(chain(head, lines), name, needed)
+        return
+    if len(needed) > 1 and head:
+        raise InputError(
+            f"{name}: no header names the columns {', '.join(needed)}. Add one, or give "
+            "line-aligned files with -s and -t."
+        )
+    origin = Origin(name)
+    for number, line in enumerate(chain(head, lines), 1):
+        yield Row({needed[0]: line.rstrip("\r\n")}, origin, number)
+
+
+def read_aligned(
+    sources: PathLike,
+    translations: Sequence[PathLike],
+    labels: Sequence[PathLike] = (),
+    *,
+    encoding: str | None = None,
+) -> Iterator[Row]:
+    """Yield a row for each line of each translation file, with `system` if there are several."""
+    if labels and len(labels) != len(translations):
+        raise InputError(
+            f"{len(translations)} translation files but {len(labels)} label files. "
+            "Give --labels once for each translation file, in the same order."
+        )
+    paths = [sources, *translations, *labels]
+    origins = [Origin(name_of(path)) for path in labels or translations]
+    files = zip_longest(*(read_lines(path, encoding) for path in paths))
+    for number, found in enumerate(files, 1):
+        if None in found:
+            counts = [number - (line is None) for line in found]
+            for rest in files:
+                counts = [n + (line is not None) for n, line in zip(counts, rest, strict=True)]
+            sizes = ", ".join(f"{name_of(p)} has {n}" for p, n in zip(paths, counts, strict=True))
+            raise InputError(
+                f"uneven line counts: {sizes}. Give files with one line for each segment."
+            )
+        source, *texts = (line.rstrip("\r\n") for line in found)
+        targets = texts[: len(translations)]
+        for index, origin in enumerate(origins):
+            fields = {"source": source, "target": targets[index]}
+            if len(targets) > 1:
+                fields["system"] = name_of(translations[index])
+            if labels:
+                fields["label"] = texts[len(targets) + index]
+            others = (*targets[:index], *targets[index + 1 :])
+            yield Row(fields, origin, number, alternatives=others)

@@ -1,0 +1,111 @@
+"""One input row, whatever it came from, and the ways to read its fields."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from refree.errors import InputError
+
+# Other names that a column is found under, COMET's among them.
+_ALIASES = {"source": ("src",), "target": ("mt",), "post_edit": ("pe", "reference", "ref")}
+
+_COMMA_NUMBER = re.compile(r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_NO_VALUE = frozenset({"", "nan", "<na>", "none", "null", "na", "n/a", "#n/a"})
+
+
+def find_column(name: str, columns: Iterable[Any]) -> Any:
+    """Return the column that a name means, whatever its case and padding, or None."""
+    plain = {str(column).strip().casefold(): column for column in columns}
+    wanted = name.strip().casefold()
+    return next((plain[key] for key in (wanted, *_ALIASES.get(wanted, ())) if key in plain), None)
+
+
+def has_decimal_comma(cell: str) -> bool:
+    """Tell whether a cell is a number whose comma can only be a decimal mark."""
+    return bool(_COMMA_NUMBER.fullmatch(cell)) and not _MAYBE_THOUSANDS.fullmatch(cell)
+
+
+def missing_column(place: str, name: str, columns: Iterable[Any]) -> InputError:
+    found = ", ".join(str(column)[:30] for column in list(columns)[:12])
+    return InputError(
+        f"{place}: no column '{name}' (found: {found}). Add it to the header, or name the "
+        "columns to use with --source-column, --target-column and --label."
+    )
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where rows came from, and the habits of that file which its output keeps."""
+
+    name: str
+    format: str = "jsonl"
+    unit: str = "line"
+    delimiter: str = ""
+    quoted: bool = True
+    decimal_commas: frozenset[str] = frozenset()
+    """The columns that plainly write 0,5 for a half, which settles what 1,234 means in them."""
+
+
+@dataclass(slots=True)
+class Row:
+    """A row's fields, exactly as read."""
+
+    fields: Mapping[str, Any]
+    origin: Origin
+    line: int
+    json: str | None = None
+    """The line of a JSONL file, which is written back as it was."""
+    alternatives: tuple[str, ...] = ()
+    """Translations of the same source in other rows."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.origin.name}, {self.origin.unit} {self.line}"
+
+    def has(self, name: str) -> bool:
+        return name in self.fields or find_column(name, self.fields) is not None
+
+    def value(self, name: str) -> Any:
+        if name in self.fields:
+            return self.fields[name]
+        column = find_column(name, self.fields)
+        if column is None:
+            raise missing_column(self.place, name, self.fields)
+        return self.fields[column]
+
+    def text(self, name: str) -> str:
+        """Return a field as text; null and NaN are empty."""
+        value = self.value(name)
+        if isinstance(value, str):
+            return value
+        if isinstance(value, list | tuple | dict | bytes):
+            raise InputError(
+                f"{self.place}: '{name}' holds a {type(value).__name__}. Give it one string."
+            )
+        return "" if str(value).lower() in _NO_VALUE else str(value)
+
+    def number(self, name: str, *, required: bool = True) -> float:
+        """Return a field as a finite number or, if it is empty and not required, as NaN."""
+        written = str(self.value(name)).strip().replace("−", "-")
+        if not required and written.lower() in _NO_VALUE:
+            return math.nan
+        if "," in written and (
+            has_decimal_comma(written) or find_column(name, self.origin.decimal_commas)
+        ):
+            written = written.replace(",", ".")
+        try:
+            number = float({"True": "1", "False": "0"}.get(written, written))
+        except ValueError:
+            number = math.nan
+        if math.isfinite(number):
+            return number
+        if _MAYBE_THOUSANDS.fullmatch(written):
+            cause = f"is '{written}', whose comma may mark decimals or thousands"
+        else:
+            cause = f"is '{written[:40]}', which is not a number" if written else "is empty"
+        raise InputError(
+            f"{self.place}: '{name}' {cause}. Write a plain number such as 0.75, or drop the row."
+        )

@@ -1,0 +1,92 @@
+"""Gradient-boosted trees: LightGBM fits them, and a kernel scores them without it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from refree.arrays import Array, kernel
+from refree.learning.search import Axis
+from refree.storage import stored
+
+_TREES = 300
+_LEAF = -1
+
+
+@stored("trees")
+@dataclass(frozen=True)
+class Trees:
+    """Nodes in one list. A node's children are `children[node]` and the one after it."""
+
+    roots: Array
+    columns: Array
+    children: Array
+    values: Array
+    """A split's threshold, or a leaf's output."""
+
+    def __post_init__(self) -> None:
+        nodes = np.arange(len(self.values))
+        forward = (self.children > nodes) & (self.children + 1 < len(nodes))
+        if not ((self.columns == _LEAF) | forward).all() or not np.isin(self.roots, nodes).all():
+            raise ValueError("the trees' nodes do not fit each other")
+
+    def predict(self, matrix: Array) -> Array:
+        if self.columns.max() >= matrix.shape[1] or self.columns.min() < _LEAF:
+            raise ValueError("the trees read columns that the features lack")
+        return _predict(self.roots, self.columns, self.children, self.values, matrix)
+
+
+def boosting_axes(rows: int, ridge_error: float) -> dict[str, Axis]:
+    return {
+        "rate": Axis((0.015, 0.03, 0.06), 2, 1e-3, 0.5),
+        "leaves": Axis((8, 16, 32), 2, 2, 256, whole=True),
+        "leaf_rows": Axis((min(20, rows / 20),), 3, 1, max(1, rows // 8), whole=True),
+    }
+
+
+def fit_boosting(
+    matrix: Array, labels: Array, seed: int = 0, *, rate: float, leaves: float, leaf_rows: float
+) -> Trees:
+    import lightgbm
+
+    settings = {
+        "learning_rate": rate,
+        "num_leaves": int(leaves),
+        "min_data_in_leaf": int(leaf_rows),
+        # Random thresholds and few columns a tree suit noisy labels, and are fast.
+        "extra_trees": True,
+        "feature_fraction": min(1.0, 3 / np.sqrt(matrix.shape[1])),
+        "max_bin": 63,
+        "seed": seed,
+        "num_threads": 1,
+        "deterministic": True,
+        "force_col_wise": True,
+        "verbosity": -1,
+    }
+    mean, deviation = labels.mean(), labels.std() or 1
+    booster = lightgbm.train(
+        settings, lightgbm.Dataset(matrix, (labels - mean) / deviation), _TREES
+    )
+    nodes: list[dict[str, Any]] = [t["tree_structure"] for t in booster.dump_model()["tree_info"]]
+    trees, columns, children, values = len(nodes), [], [], []
+    for node in nodes:
+        columns.append(node.get("split_feature", _LEAF))
+        children.append(len(nodes))
+        if "threshold" in node:
+            values.append(node["threshold"])
+            nodes += node["left_child"], node["right_child"]
+        else:
+            values.append(node["leaf_value"] * deviation + mean / trees)
+    roots = np.arange(trees, dtype=np.int32)
+    return Trees(roots, np.array(columns, np.int32), np.array(children, np.int32), np.array(values))
+
+
+@kernel
+def _predict(roots: Array, columns: Array, children: Array, values: Array, matrix: Array) -> Array:
+    sums = np.zeros(len(matrix))
+    for row in range(len(matrix)):
+        for node in roots:
+            while columns[node] != _LEAF:
+                node = children[node] + (matrix[row, columns[node]] > values[node])
+            sums[row] += values[node]
+    return sums

@@ -1,0 +1,124 @@
+"""Choose, fit and calibrate the predictor of a model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.errors import InputError
+from refree.learning.intervals import Intervals, fit_intervals
+from refree.learning.learners import Pipeline
+from refree.learning.projection import TrainingSet
+from refree.learning.ridge import Linear
+from refree.learning.stacking import Stack, choose_stack
+from refree.learning.validation import Candidate, Tuning, Validation
+from refree.metrics.regression import ERRORS, measure, pearson
+from refree.scale import Scale
+from refree.storage import stored
+from refree.threads import map_in_order, one_blas_thread
+
+_TOP_FEATURES = 10
+
+
+@stored("ensemble")
+@dataclass(frozen=True)
+class Ensemble:
+    """One pipeline, or a blend of several. Scores stay within the training labels' range."""
+
+    members: tuple[Pipeline, ...]
+    blend: Linear
+    scale: Scale
+
+    def predict(self, matrix: Array) -> Array:
+        columns = np.column_stack([member.predict(matrix) for member in self.members])
+        return self.scale.clip(self.blend.predict(self.scale.clip(columns)))
+
+
+@stored("estimator")
+@dataclass(frozen=True)
+class Estimator:
+    ensemble: Ensemble
+    intervals: Intervals
+
+    def predict(self, matrix: Array) -> tuple[Array, Array, Array]:
+        """Return scores and the ends of their 90% intervals."""
+        scores, scale = self.ensemble.predict(matrix), self.ensemble.scale
+        margins = self.intervals.half_widths(matrix, scores)
+        return scores, scale.clip(scores - margins), scale.clip(scores + margins)
+
+
+def fit_estimator(
+    matrix: Array,
+    names: list[str],
+    labels: Array,
+    groups: Array,
+    calibration: Array,
+    scale: Scale,
+    tuning: Tuning,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+) -> tuple[Estimator, dict[str, Any]]:
+    """Return the estimator and a report of how it was chosen.
+
+    Rows marked in `calibration` take no part in the choice. They set the intervals' width against
+    a fit without them, and then join the final fit.
+    """
+
+    def fit(stack: Stack, data: TrainingSet) -> Ensemble:
+        def member(candidate: Candidate) -> Pipeline:
+            return candidate.learner.fit(data, candidate.settings, seed)
+
+        # Members share the rows' projections, so those are made before the threads start.
+        _ = data.ranking
+        return Ensemble(tuple(map_in_order(member, stack.members, threads)), stack.blend, scale)
+
+    with one_blas_thread():
+        everything = TrainingSet(matrix, labels)
+        if not everything.scaling.dimensions:
+            raise InputError(
+                "every feature is the same in all rows, so there is nothing to learn from. "
+                "Check that the source and target columns hold the texts."
+            )
+        tuned = TrainingSet(matrix[~calibration], labels[~calibration])
+        validation = Validation(
+            tuned.matrix, tuned.labels, groups[~calibration], tuning, seed=seed, threads=threads
+        )
+        candidates = validation.candidates()
+        stack = choose_stack(candidates, validation)
+        held_out = fit(stack, tuned).predict(matrix[calibration])
+        intervals = fit_intervals(tuned.scaling, tuned.matrix, stack.predictions, tuned.labels)
+        intervals = intervals.calibrated(matrix[calibration], held_out, labels[calibration])
+        ensemble = fit(stack, everything)
+
+    best_columns = everything.scaling.columns[everything.ranking[:_TOP_FEATURES]]
+    report = {
+        "folds": len(validation.held_out()),
+        "criterion": tuning.criterion,
+        "tuning_rows": len(tuned.labels),
+        "calibration_rows": int(calibration.sum()),
+        "columns": len(names),
+        "informative_columns": everything.scaling.dimensions,
+        "members": [
+            {"learner": member.name, "weight": weight, "dimensions": member.projection.dimensions}
+            for member, weight in zip(ensemble.members, stack.blend.weights.tolist(), strict=True)
+        ],
+        "cross_validated": measure(stack.predictions, tuned.labels),
+        "predicting_the_mean": measure(validation.predict_mean(), tuned.labels, ERRORS),
+        "held_out": measure(held_out, labels[calibration]),
+        "candidates": [
+            {
+                "learner": candidate.learner.name,
+                "settings": candidate.settings,
+                "settings_tried": candidate.tried,
+                **measure(candidate.predictions, tuned.labels),
+            }
+            for candidate in candidates
+        ],
+        "top_features": [
+            {"name": names[column], "pearson": pearson(matrix[:, column], labels)}
+            for column in best_columns
+        ],
+    }
+    return Estimator(ensemble, intervals), report

@@ -1,0 +1,53 @@
+"""Split conformal intervals whose width follows the error to be expected of each row."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.learning.projection import Projection
+from refree.learning.ridge import Linear, fit_ridge
+from refree.storage import stored
+
+COVERAGE = 0.9
+_LEAST_WIDTH_SHARE = 0.3
+# The score is one column among hundreds but often says most, so it is penalised less.
+_SCORE_EMPHASIS = 10.0
+
+
+@stored("intervals")
+@dataclass(frozen=True)
+class Intervals:
+    """A linear model of the absolute error, and the multiple of it that covers 90% of rows."""
+
+    projection: Projection
+    score_mean: float
+    score_deviation: float
+    expected_error: Linear
+    least_error: float
+    multiple: float = 1.0
+
+    def half_widths(self, matrix: Array, scores: Array) -> Array:
+        inputs = _inputs(self.projection(matrix), scores, self.score_mean, self.score_deviation)
+        return self.multiple * np.maximum(self.expected_error.predict(inputs), self.least_error)
+
+    def calibrated(self, matrix: Array, scores: Array, labels: Array) -> "Intervals":
+        """Set the multiple on rows that neither the scores' model nor this one has seen."""
+        ratios = np.sort(np.abs(labels - scores) / self.half_widths(matrix, scores))
+        rank = min(math.ceil((len(ratios) + 1) * COVERAGE), len(ratios))
+        return replace(self, multiple=self.multiple * float(ratios[rank - 1]))
+
+
+def fit_intervals(projection: Projection, matrix: Array, scores: Array, labels: Array) -> Intervals:
+    """Learn the widths from out-of-fold scores."""
+    errors = np.abs(labels - scores)
+    centre = float(labels.mean()), float(labels.std()) or 1.0
+    expected = fit_ridge(_inputs(projection(matrix), scores, *centre), errors)
+    least = max(_LEAST_WIDTH_SHARE * float(errors.mean()), 1e-6 * centre[1])
+    return Intervals(projection, *centre, expected, least)
+
+
+def _inputs(scaled: Array, scores: Array, mean: float, deviation: float) -> Array:
+    standard = (scores - mean) / deviation
+    return np.column_stack([scaled, _SCORE_EMPHASIS * standard, _SCORE_EMPHASIS * standard**2])

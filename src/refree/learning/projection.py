@@ -1,0 +1,124 @@
+"""Scale a matrix, and reduce it by feature selection or partial least squares."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.storage import stored
+
+# Clipping tames heavy tails, and keeps a very long segment inside what a learner has seen.
+_CLIPPED_SHARE = 0.002
+_SAME_COLUMN = 0.995
+_ELIMINATED_SHARE = 0.12
+_ELIMINATION_PENALTY = 0.1
+MOST_COMPONENTS = 128
+
+
+@stored("projection")
+@dataclass(frozen=True)
+class Projection:
+    """Picks columns, clips and standardises them and, for PLS, rotates them."""
+
+    columns: Array
+    lows: Array
+    highs: Array
+    means: Array
+    deviations: Array
+    rotation: Array | None = None
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.columns) if self.rotation is None else self.rotation.shape[1]
+
+    def __call__(self, matrix: Array) -> Array:
+        scaled = matrix.take(self.columns, axis=1).astype(np.float64)
+        np.clip(scaled, self.lows, self.highs, out=scaled)
+        scaled -= self.means
+        scaled /= self.deviations
+        return scaled if self.rotation is None else scaled @ self.rotation
+
+    def narrowed(self, kept: Array) -> "Projection":
+        parts = self.columns, self.lows, self.highs, self.means, self.deviations
+        return Projection(*(part[kept] for part in parts))
+
+
+class TrainingSet:
+    """The rows of one fit, with every projection learned from them and from nothing else."""
+
+    def __init__(self, matrix: Array, labels: Array, rows: Array | None = None) -> None:
+        self._matrix, self._rows = matrix, slice(None) if rows is None else rows
+        self.labels = labels[self._rows]
+        self._rotations: dict[int, Array] = {}
+
+    @property
+    def matrix(self) -> Array:
+        return self._matrix[self._rows]
+
+    def projection(self, columns: int | None = None, components: int | None = None) -> Projection:
+        """Keep the best `columns` by recursive elimination, then `components` of PLS."""
+        projection = self.scaling
+        if columns is not None:
+            projection = projection.narrowed(np.sort(self.ranking[:columns]))
+        if components is None or not projection.dimensions:
+            return projection
+        known = self._rotations.get(projection.dimensions)
+        if known is None or known.shape[1] < min(components, projection.dimensions):
+            # Later components leave earlier ones unchanged, so one fit serves many settings.
+            known = _pls_rotation(projection(self.matrix), self.labels, max(components, 32))
+            self._rotations[projection.dimensions] = known
+        return replace(projection, rotation=np.ascontiguousarray(known[:, :components]))
+
+    @cached_property
+    def scaling(self) -> Projection:
+        """Standardises the columns that vary and do not repeat an earlier one."""
+        matrix = self.matrix
+        shares = [_CLIPPED_SHARE, 1 - _CLIPPED_SHARE]
+        lows, highs = np.quantile(matrix, shares, axis=0, method="nearest").astype(np.float64)
+        clipped = np.clip(matrix, lows, highs)
+        summary = lows, highs, clipped.mean(axis=0), clipped.std(axis=0)
+        varying = Projection(np.arange(len(lows)), *summary).narrowed(lows < highs)
+        scaled = varying(matrix)
+        alike = np.abs(scaled.T @ scaled) > _SAME_COLUMN * len(scaled)
+        kept = np.zeros(varying.dimensions, bool)
+        for column in range(len(kept)):
+            kept[column] = not (alike[column] & kept).any()
+        return varying.narrowed(kept)
+
+    @cached_property
+    def ranking(self) -> Array:
+        """Places in `scaling.columns`, best first, by recursive elimination with ridge weights.
+
+        Each round drops a share of what is left, so the last and best go one at a time.
+        """
+        scaled = self.scaling(self.matrix)
+        gram, moments = scaled.T @ scaled, scaled.T @ (self.labels - self.labels.mean())
+        gram[np.diag_indices_from(gram)] += _ELIMINATION_PENALTY * len(scaled)
+        ranking = np.arange(len(gram))
+        left = len(ranking)
+        while left > 1:
+            alive = ranking[:left]
+            weights = np.linalg.solve(gram[np.ix_(alive, alive)], moments[alive])
+            ranking[:left] = alive[np.argsort(-np.abs(weights), kind="stable")]
+            left -= max(1, int(left * _ELIMINATED_SHARE))
+        return ranking
+
+
+def _pls_rotation(scaled: Array, labels: Array, components: int) -> Array:
+    """Return PLS1's rotation, working on the Gram matrix (Dayal and MacGregor 1997).
+
+    That costs the same for any number of rows. It stops once the labels are fully explained.
+    """
+    gram, moments = scaled.T @ scaled, scaled.T @ (labels - labels.mean())
+    first = np.linalg.norm(moments)
+    rotation, loadings = np.zeros((2, len(gram), min(components, len(gram))))
+    for component in range(rotation.shape[1]):
+        if np.linalg.norm(moments) <= 1e-9 * first:
+            break
+        weights = moments / np.linalg.norm(moments)
+        rotation[:, component] = direction = weights - rotation @ (loadings.T @ weights)
+        spread = gram @ direction
+        loadings[:, component] = spread / (direction @ spread)
+        moments = moments - loadings[:, component] * (direction @ moments)
+    return rotation

@@ -1,0 +1,1 @@
+"""Measures of predictions, of translations and of sample sizes."""

@@ -1,0 +1,1 @@
+"""What feature families consult: language models, lexicons and indexes of sentences."""

@@ -1,0 +1,50 @@
+"""How varied the company of each n-gram is among the interpretants."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from refree.arrays import Array, kernel
+from refree.resources.index import Index
+from refree.storage import stored
+
+
+@stored("diversity")
+@dataclass(frozen=True)
+class Diversity:
+    """For each n-gram id, how many other n-grams share a sentence with it.
+
+    The last entry, 0, stands for unseen n-grams.
+    """
+
+    same_order: Array
+    words_and_bigrams: Array
+
+    def companions(self, ids: Array, orders: tuple[int, ...]) -> Array:
+        counts = self.same_order if len(orders) == 1 else self.words_and_bigrams
+        return counts.take(ids, mode="clip")
+
+
+def measure_diversity(index: Index) -> Diversity:
+    def count(*orders: int) -> Array:
+        size = index.table.order_starts[max(orders)]
+        types = index.ngrams.types(*orders)
+        holders = types.inverted(size)
+        return _companions(types.values, types.offsets, holders.values, holders.offsets)
+
+    same_order = [count(order)[index.table.ids_of_order(order)] for order in (1, 2, 3)]
+    unseen = np.zeros(1, np.int32)
+    return Diversity(np.concatenate([*same_order, unseen]), np.append(count(1, 2), unseen))
+
+
+@kernel
+def _companions(types: Array, offsets: Array, holders: Array, holder_offsets: Array) -> Array:
+    size = len(holder_offsets) - 1
+    counts, last_met_by = np.zeros(size, np.int32), np.full(size, -1, np.int32)
+    for gram in range(size):
+        last_met_by[gram] = gram
+        for row in holders[holder_offsets[gram] : holder_offsets[gram + 1]]:
+            for other in types[offsets[row] : offsets[row + 1]]:
+                counts[gram] += last_met_by[other] != gram
+                last_met_by[other] = gram
+    return counts

@@ -1,0 +1,50 @@
+"""The range and direction of a set of labels."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.storage import stored
+
+
+@stored("scale")
+@dataclass(frozen=True)
+class Scale:
+    """What labels looked like, and which end is the good one."""
+
+    lowest: float
+    highest: float
+    mean: float
+    deviation: float
+    lower_is_better: bool
+
+    @classmethod
+    def of(cls, labels: Array, lower_is_better: bool) -> Self:
+        summary = (labels.min(), labels.max(), labels.mean(), labels.std())
+        lowest, highest, mean, deviation = map(float, summary)
+        return cls(lowest, highest, mean, deviation, lower_is_better)
+
+    @property
+    def worst(self) -> float:
+        return self.highest if self.lower_is_better else self.lowest
+
+    @property
+    def direction(self) -> str:
+        return "lower is better" if self.lower_is_better else "higher is better"
+
+    def clip(self, values: Array) -> Array:
+        return np.clip(values, self.lowest, self.highest)
+
+    def could_hold(self, values: Array) -> bool:
+        """Tell whether values can be on this scale.
+
+        They are not if a quarter lie well outside it, as 0-100 does against 0-1, or if ten or
+        more huddle in a far corner of it, as 0-1 does against 0-100.
+        """
+        span = self.highest - self.lowest
+        outside = np.abs(values - self.clip(values)) > span / 10
+        huddled = len(values) >= 10 and 0 < np.ptp(values) < span / 15
+        far = abs(values.mean() - self.mean) > 1.25 * self.deviation
+        return not (outside.mean() > 0.25 or (huddled and far))

@@ -1,0 +1,65 @@
+"""The records that go into a model and come out of it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Literal, NamedTuple, TypeVar
+
+Side = Literal["source", "target"]
+SIDES: tuple[Side, Side] = ("source", "target")
+OTHER_SIDE: dict[Side, Side] = {"source": "target", "target": "source"}
+
+MAX_CHARACTERS = 100_000
+
+_Tag = TypeVar("_Tag")
+
+_BATCH_SEGMENTS = 1000
+_BATCH_CHARACTERS = 300_000
+
+
+class Segment(NamedTuple):
+    """A source with its translation, or two sentences to compare."""
+
+    source: str
+    target: str
+    alternatives: tuple[str, ...] = ()
+    """Other systems' translations of the same source."""
+    numbers: Mapping[str, float] = MappingProxyType({})
+    """The input columns that a recipe uses as features."""
+
+    @property
+    def too_long(self) -> bool:
+        return (
+            len(self.source) > MAX_CHARACTERS
+            or len(self.target) > MAX_CHARACTERS
+            or any(len(text) > MAX_CHARACTERS for text in self.alternatives)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A score on the training labels' scale with its 90% interval; None if not scored."""
+
+    score: float | None
+    low: float | None
+    high: float | None
+    flags: tuple[str, ...] = ()
+
+
+def in_batches(
+    pairs: Iterable[tuple[_Tag, Segment]],
+) -> Iterator[tuple[list[_Tag], list[Segment]]]:
+    """Group a stream of tagged segments into batches that are bounded in rows and in text."""
+    tags: list[_Tag] = []
+    segments: list[Segment] = []
+    characters = 0
+    for tag, segment in pairs:
+        tags.append(tag)
+        segments.append(segment)
+        characters += len(segment.source) + len(segment.target)
+        characters += sum(map(len, segment.alternatives))
+        if len(segments) == _BATCH_SEGMENTS or characters >= _BATCH_CHARACTERS:
+            yield tags, segments
+            tags, segments, characters = [], [], 0
+    if segments:
+        yield tags, segments

@@ -1,0 +1,1 @@
+"""Select the corpus sentences that are closest to a task."""

@@ -1,0 +1,61 @@
+"""The sentences to select from, kept on disk so that a corpus may be larger than memory."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from refree.formats.streams import reporting_write_errors
+
+BLOCK_LINES = 4000
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Give a folder that only its owner can read, and remove it afterwards."""
+    place = f"temporary files in {tempfile.gettempdir()} (TMPDIR sets the place)"
+    with reporting_write_errors(place), tempfile.TemporaryDirectory(prefix="refree-") as folder:
+        yield Path(folder)
+
+
+class Pool:
+    """A file of sentences, or of tab-separated pairs."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lines = 0
+        path.touch()
+
+    @property
+    def bytes(self) -> int:
+        return self.path.stat().st_size
+
+    def add(self, columns: Sequence[Sequence[str]]) -> None:
+        lines = (
+            columns[0] if len(columns) == 1 else list(map("\t".join, zip(*columns, strict=True)))
+        )
+        if lines:
+            with self.path.open("ab") as file:
+                file.write("\n".join([*lines, ""]).encode("utf-8", "surrogatepass"))
+            self.lines += len(lines)
+
+    def blocks(self) -> Iterator[list[str]]:
+        """Yield the lines, each with its line break."""
+        with self.path.open(encoding="utf-8", errors="surrogatepass", newline="\n") as file:
+            while block := list(islice(file, BLOCK_LINES)):
+                yield block
+
+    def split(self, count: int, seed: int) -> "list[Pool]":
+        """Deal the lines at random into `count` pools."""
+        if count == 1:
+            return [self]
+        random = np.random.default_rng(seed)
+        splits = [Pool(self.path.with_name(f"{self.path.name}-{n}")) for n in range(count)]
+        for block in self.blocks():
+            lines = [block[index][:-1] for index in random.permutation(len(block))]
+            for start, split in enumerate(random.permutation(count)):
+                splits[split].add([lines[start::count]])
+        return splits

@@ -1,0 +1,1 @@
+"""Text as ragged integer arrays, and the n-gram kernels that everything else shares."""

@@ -1,0 +1,125 @@
+"""Rows of different lengths in one flat array."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from refree.arrays import Array, kernel, ratio
+from refree.storage import stored
+
+
+def offsets_of(lengths: Array) -> Array:
+    """Return where each row starts, followed by where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+@stored("ragged")
+@dataclass(frozen=True)
+class Ragged:
+    """Row `i` is `values[offsets[i]:offsets[i + 1]]`. Empty rows reduce to 0."""
+
+    values: Array
+    offsets: Array
+
+    def __post_init__(self) -> None:
+        # Kernels do not check bounds, and these arrays may come from a file.
+        if self.offsets[0] != 0 or self.offsets[-1] != len(self.values) or (self.lengths < 0).any():
+            raise ValueError("row offsets do not fit their values")
+
+    @staticmethod
+    def join(parts: "Sequence[Ragged]") -> "Ragged":
+        lengths = np.concatenate([part.lengths for part in parts])
+        return Ragged(np.concatenate([part.values for part in parts]), offsets_of(lengths))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> Array:
+        return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+    @cached_property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    def row_of_each_value(self) -> Array:
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def place_in_row(self) -> Array:
+        return np.arange(len(self.values)) - np.repeat(self.offsets[:-1], self.lengths)
+
+    def with_values(self, values: Array) -> "Ragged":
+        return Ragged(values, self.offsets)
+
+    def where(self, keep: Array) -> "Ragged":
+        """Keep the values that a mask marks, each in its row."""
+        return Ragged(self.values[keep], offsets_of(keep)[self.offsets])
+
+    def take(self, rows: Array) -> "Ragged":
+        """Return the given rows; -1 gives an empty one."""
+        places, offsets = self.places_of(rows)
+        return Ragged(self.values[places], offsets)
+
+    def places_of(self, rows: Array) -> tuple[Array, Array]:
+        """Return where the values of the given rows lie, and those rows' new offsets."""
+        lengths = np.maximum(self.offsets[rows + 1] - self.offsets[rows], 0)
+        offsets = offsets_of(lengths)
+        shifts = np.repeat(self.offsets[rows] - offsets[:-1], lengths)
+        return np.arange(offsets[-1]) + shifts, offsets
+
+    def inverted(self, size: int) -> "Ragged":
+        """Return, for each id below `size`, the rows that hold it: in order, once an occurrence."""
+        return Ragged(*_inverted(self.values, self.offsets, size))
+
+    def reversed(self) -> "Ragged":
+        """Reverse each row."""
+        mirrors = np.repeat(self.offsets[:-1] + self.offsets[1:] - 1, self.lengths)
+        return self.with_values(self.values[mirrors - np.arange(len(self.values))])
+
+    def padded(self, first: object, last: object = None) -> "Ragged":
+        """Put one value before each row and, if given, one after it."""
+        offsets = offsets_of(self.lengths + (1 if last is None else 2))
+        values = np.empty(offsets[-1], self.values.dtype)
+        inside = np.ones(offsets[-1], bool)
+        values[offsets[:-1]], inside[offsets[:-1]] = first, False
+        if last is not None:
+            values[offsets[1:] - 1], inside[offsets[1:] - 1] = last, False
+        values[inside] = self.values
+        return Ragged(values, offsets)
+
+    def sum(self, values: Array) -> Array:
+        """Add up `values`, which has one entry for each of this array's, row by row."""
+        return self._reduce(np.add, values)
+
+    def mean(self, values: Array) -> Array:
+        return ratio(self.sum(values), self.lengths)
+
+    def min(self, values: Array) -> Array:
+        return self._reduce(np.minimum, values)
+
+    def max(self, values: Array) -> Array:
+        return self._reduce(np.maximum, values)
+
+    def _reduce(self, operation: np.ufunc, values: Array) -> Array:
+        result = np.zeros(len(self))
+        filled = self.lengths > 0
+        result[filled] = operation.reduceat(values, self.offsets[:-1][filled], dtype=np.float64)
+        return result
+
+
+@kernel
+def _inverted(ids: Array, offsets: Array, size: int) -> tuple[Array, Array]:
+    ends = np.zeros(size + 2, np.int64)
+    for value in ids:
+        ends[value + 2] += 1
+    for value in range(size):
+        ends[value + 2] += ends[value + 1]
+    rows = np.empty(len(ids), np.int32)
+    for row in range(len(offsets) - 1):
+        for value in ids[offsets[row] : offsets[row + 1]]:
+            rows[ends[value + 1]] = row
+            ends[value + 1] += 1
+    return rows, ends[:-1]

@@ -1,0 +1,168 @@
+"""Tokenise text of any script into 64-bit keys.
+
+A token is a run of letters and digits, a single symbol, or one character of a script that is
+written without spaces (Chinese, Japanese, Thai, Lao, Khmer, Burmese), with its combining marks.
+Keys are hashes of the spelling, so they need no vocabulary. Saved models hold them: changing the
+hash or the rules changes the model format.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from unicodedata import normalize
+
+import numpy as np
+
+from refree.arrays import Array, kernel
+from refree.text import characters
+from refree.text.characters import DIGIT, LETTER, MARK, SPACE, SYMBOL
+from refree.text.ragged import Ragged, offsets_of
+
+_SEED = np.uint64(0xCBF29CE484222325)
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+_COMMA, _PERIOD = ord(","), ord(".")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The tokens of several texts. Per-token arrays are flat, in step with `keys.values`."""
+
+    keys: Ragged
+    characters: Ragged
+    """The code points of each text, as written."""
+    starts: Array
+    ends: Array
+    """Where each token lies in `characters.values`."""
+
+    @cached_property
+    def widths(self) -> Array:
+        return self.ends - self.starts
+
+    @cached_property
+    def initials(self) -> Array:
+        return self.characters.values[self.starts]
+
+    @cached_property
+    def kinds(self) -> Array:
+        """The kind of each token's first character."""
+        return characters.character_kinds()[self.initials]
+
+    @cached_property
+    def capitalised(self) -> Array:
+        return (self.kinds == LETTER) & (characters.folded_forms()[self.initials] != self.initials)
+
+    def stems(self, length: int) -> Ragged:
+        """Return keys for the first `length` characters of each token, in lower case."""
+        ends = np.minimum(self.ends, self.starts + length)
+        forms = characters.folded_forms()
+        return self.keys.with_values(_hash_spans(self.characters.values, self.starts, ends, forms))
+
+    def character_keys(self) -> Ragged:
+        """Return a key for each character of each text, in lower case."""
+        starts = np.arange(len(self.characters.values), dtype=np.int32)
+        keys = _hash_spans(self.characters.values, starts, starts + 1, characters.folded_forms())
+        return self.characters.with_values(keys)
+
+    def among(self, words: str) -> Array:
+        """Mark the tokens that are among the given ones."""
+        return np.isin(self.keys.values, tokenise([words]).keys.values)
+
+    def spellings(self, tokens: Array, *, keep_case: bool = False) -> list[str]:
+        points = self.characters.values
+        text = characters.as_text(points if keep_case else characters.folded_forms()[points])
+        spans = zip(self.starts[tokens].tolist(), self.ends[tokens].tolist(), strict=True)
+        return [text[start:end] for start, end in spans]
+
+    def fingerprints(self) -> Array:
+        """Return a key for each text that ignores case, spacing and punctuation."""
+        text, kinds = self.characters, characters.character_kinds()
+        return _fingerprints(text.values, text.offsets, kinds, characters.folded_forms())
+
+
+def tokenise(texts: Sequence[str], *, keep_case: bool = False) -> Tokens:
+    """Tokenise raw text."""
+    forms = characters.exact_forms() if keep_case else characters.folded_forms()
+    return _tokens([normalize("NFC", text) for text in texts], characters.character_kinds(), forms)
+
+
+def split_at_spaces(texts: Sequence[str]) -> Tokens:
+    """Take text that is tokenised already, exactly as it is."""
+    return _tokens(texts, characters.space_or_letter(), characters.exact_forms())
+
+
+def _tokens(texts: Sequence[str], kinds: Array, forms: Array) -> Tokens:
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    text = Ragged(characters.code_points("".join(texts)), offsets_of(lengths))
+    keys, offsets, starts, ends = _split(text.values, text.offsets, kinds, forms)
+    return Tokens(Ragged(keys, offsets), text, starts, ends)
+
+
+@kernel
+def _finish(state: np.uint64) -> np.uint64:
+    # Zero means "no key" to a KeyTable.
+    return ((state ^ (state >> _HALF)) * _MULTIPLIER) | np.uint64(1)
+
+
+@kernel
+def _split(
+    text: Array, text_offsets: Array, kinds: Array, forms: Array
+) -> tuple[Array, Array, Array, Array]:
+    keys = np.empty(len(text), np.uint64)
+    starts, ends = np.empty(len(text), np.int32), np.empty(len(text), np.int32)
+    offsets = np.zeros(len(text_offsets), np.int64)
+    # Unsigned positions spare Numba a test for negative indices on every character.
+    one, count = np.uint64(1), np.uint64(0)
+    for row in range(len(text_offsets) - 1):
+        at, end = np.uint64(text_offsets[row]), np.uint64(text_offsets[row + 1])
+        while at < end:
+            first = kinds[text[at]]
+            if first == SPACE:
+                at += one
+                continue
+            starts[count] = at
+            state = (_SEED ^ forms[text[at]]) * _MULTIPLIER
+            is_word = first in (LETTER, DIGIT)
+            at += one
+            while at < end:
+                point = text[at]
+                kind = kinds[point]
+                if not (is_word and LETTER <= kind <= MARK) and kind != MARK:
+                    inside_number = (
+                        first == DIGIT
+                        and point in (_COMMA, _PERIOD)
+                        and at + one < end
+                        and kinds[text[at + one]] == DIGIT
+                    )
+                    if not inside_number:
+                        break
+                state = (state ^ forms[point]) * _MULTIPLIER
+                at += one
+            keys[count], ends[count] = _finish(state), at
+            count += one
+        offsets[row + 1] = count
+    return keys[:count], offsets, starts[:count], ends[:count]
+
+
+@kernel
+def _hash_spans(text: Array, starts: Array, ends: Array, forms: Array) -> Array:
+    keys = np.empty(len(starts), np.uint64)
+    for index in range(len(keys)):
+        state = _SEED
+        for point in text[starts[index] : ends[index]]:
+            state = (state ^ forms[point]) * _MULTIPLIER
+        keys[index] = _finish(state)
+    return keys
+
+
+@kernel
+def _fingerprints(text: Array, offsets: Array, kinds: Array, forms: Array) -> Array:
+    prints = np.empty(len(offsets) - 1, np.uint64)
+    for row in range(len(prints)):
+        state = _SEED
+        for point in text[offsets[row] : offsets[row + 1]]:
+            kind = kinds[point]
+            hashed = (state ^ forms[point]) * _MULTIPLIER
+            state = hashed if (kind != SPACE) & (kind != SYMBOL) else state
+        prints[row] = _finish(state)
+    return prints

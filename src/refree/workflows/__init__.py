@@ -1,0 +1,1 @@
+"""Whole jobs, as the Python API and the command line offer them."""

@@ -1,0 +1,111 @@
+"""Compare a model's scores, or a column of predictions, with labels."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.errors import InputError
+from refree.formats import Data
+from refree.formats.fields import Reading
+from refree.formats.rows import Row
+from refree.formats.streams import PathLike
+from refree.metrics import regression
+from refree.model import Model, load
+from refree.progress import bar, note
+from refree.scale import Scale
+from refree.workflows.labelled import holds_edit_rates
+from refree.workflows.labelling import with_edit_rates
+
+
+def evaluate(
+    data: Data,
+    model: Model | PathLike | None = None,
+    *,
+    predicted: str | None = None,
+    label: str | None = None,
+    gold: Data | None = None,
+    lower_is_better: bool | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    **reading: Any,
+) -> dict[str, Any]:
+    """Return every metric with its 95% bootstrap interval, and the same for predicting the mean.
+
+    `label` defaults to the column that the model was trained on, and `lower_is_better`, which is
+    about the labels, to the model's direction. With `gold` post-edits, the label is HTER.
+
+    Correlations and DeltaAvg are positive when the
+    better rows get the better scores. Errors are None if scores and labels are on different scales.
+    """
+    if predicted is not None and model is not None:
+        raise InputError("give either a model or --predicted, not both.")
+    how, early = Reading(**reading), list[Row]()
+    if gold is not None:
+        data, label = with_edit_rates(data, gold, how), "hter"
+    if predicted is not None:
+        label, scale = label or "label", None
+        rows = _remembering(how.table(data, label, predicted), early)
+        values = [(row.number(label), row.number(predicted, required=False)) for row in rows]
+    else:
+        model = model if isinstance(model, Model) else load(model)
+        label, scale = label or model.label, model.scale
+        rows = how.table(data, how.source_column, how.target_column, label)
+        scored = model.score_rows(_remembering(rows, early), threads=threads, **reading)
+        values = [
+            (row.number(label), estimate.score, estimate.low, estimate.high)
+            for row, estimate in bar("Scoring", scored, unit="rows")
+        ]
+    table = np.array(values, np.float64).reshape(len(values), -1 if values else 2)
+    unscored = np.isnan(table[:, 1])
+    if unscored.any():
+        note(f"{unscored.sum():,} rows have no score and are left out.")
+    if (~unscored).sum() < 2:
+        raise InputError("too few rows to evaluate. Give at least 2 with a score and a label.")
+    if lower_is_better is None:
+        lower_is_better = holds_edit_rates(label, early) or bool(scale and scale.lower_is_better)
+    return _report(*table[~unscored].T, scale=scale, lower_is_better=lower_is_better, seed=seed)
+
+
+def _remembering(rows: Iterable[Row], early: list[Row]) -> Iterator[Row]:
+    for row in rows:
+        if len(early) < 100:
+            early.append(row)
+        yield row
+
+
+def _report(
+    labels: Array,
+    scores: Array,
+    *ends: Array,
+    scale: Scale | None,
+    lower_is_better: bool,
+    seed: int,
+) -> dict[str, Any]:
+    if scale is None:
+        comparable = np.ptp(labels) == 0 or Scale.of(labels, lower_is_better).could_hold(scores)
+    else:
+        comparable = scale.lower_is_better == lower_is_better and scale.could_hold(labels)
+    metrics = regression.METRICS
+    if not comparable:
+        note("Scores and labels are on different scales, so only their order is compared.")
+        metrics = {name: metrics[name] for name in metrics if name not in regression.ERRORS}
+    # Turning both so that higher is better changes no error, and gives each ranking its sign.
+    label_sign = -1 if lower_is_better else 1
+    score_sign = label_sign if scale is None else -1 if scale.lower_is_better else 1
+    gold, mean = label_sign * labels, scale.mean if scale else float(labels.mean())
+    constant = np.full(len(labels), score_sign * mean)
+    covered = (ends[0] <= labels) & (labels <= ends[1]) if ends and comparable else None
+    return {
+        "n": len(labels),
+        **regression.measure(score_sign * scores, gold, metrics),
+        "coverage": None if covered is None else float(covered.mean()),
+        "intervals": regression.bootstrap(score_sign * scores, gold, metrics, seed=seed),
+        "baseline": {
+            "predicts": "the training mean" if scale else "the labels' own mean",
+            "mean": mean,
+            "n": len(labels),
+            **regression.measure(constant, gold, metrics),
+        },
+    }

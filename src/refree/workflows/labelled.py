@@ -1,0 +1,106 @@
+"""Read labelled rows for training."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.errors import InputError
+from refree.formats import READERS, Data
+from refree.formats.fields import Reading
+from refree.formats.rows import Row
+from refree.formats.streams import PIPE, extension_of
+from refree.learning.splits import link_groups
+from refree.progress import note
+from refree.segment import MAX_CHARACTERS, Segment
+from refree.selection.interpretants import fingerprints
+
+LEAST_ROWS = 20
+
+_EDIT_RATES = ("hter", "ter")
+_REFERENCES = ("post_edit", "reference", "ref")
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def each_input(data: Any) -> list[Any]:
+    """Return a list of files as it is, and anything else, such as sentences, as a list of one."""
+    if isinstance(data, list | tuple) and data and all(map(is_path, data)):
+        first = os.fspath(data[0])
+        if first == PIPE or extension_of(first) in READERS or os.path.exists(first):  # noqa: PTH110
+            return list(data)
+    return [data]
+
+
+def references_of(rows: Sequence[Row]) -> list[str]:
+    """Return the post-edits and references, which must reach no feature through a corpus."""
+    values = (row.value(name) for name in _REFERENCES for row in rows if row.has(name))
+    return [value for value in values if isinstance(value, str)]
+
+
+def holds_edit_rates(label: str, rows: Sequence[Row]) -> bool:
+    """Tell whether a label column is named as an edit rate, or repeats one that is."""
+    return label.lower() in _EDIT_RATES or any(
+        all(row.has(name) and row.value(name) == row.value(label) for row in rows[:100])
+        for name in _EDIT_RATES
+    )
+
+
+def checked_labels(labels: Sequence[float], name: str, label: str, least: int) -> Array:
+    if len(labels) < least:
+        raise InputError(
+            f"{name}: too few rows: {len(labels)}, and at least {least} are needed. "
+            "Label more; a few hundred give a useful model."
+        )
+    if min(labels) == max(labels):
+        raise InputError(
+            f"{name}: the labels are constant: '{label}' is {labels[0]:g} in every row. "
+            "Add rows with other values, or name another column with --label."
+        )
+    return np.array(labels)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    segments: list[Segment]
+    labels: Array
+    groups: Array
+    references: list[str]
+    edit_rates: bool
+
+
+def read_labelled(
+    data: Data, reading: Reading, label: str, group: str | None, numbers: Sequence[str]
+) -> Labelled:
+    if label.casefold() in map(str.casefold, numbers):
+        raise InputError(
+            f"the recipe uses the label '{label}' as a feature. Take it out of `columns`."
+        )
+    needed = [label, *([group] if group else []), *numbers]
+    rows, segments = [], []
+    for row in _all_rows(data, reading, needed):
+        segment = reading.segment(row, numbers, alternatives=True)
+        if segment.too_long:
+            note(f"{row.place} is left out: it has over {MAX_CHARACTERS:,} characters.")
+        else:
+            rows.append(row)
+            segments.append(segment)
+    names = ", ".join(map(str, filter(is_path, each_input(data))))
+    name = names or (rows[0].origin.name if rows else "the data")
+    labels = checked_labels([row.number(label) for row in rows], name, label, LEAST_ROWS)
+    keys: list[Any] = [fingerprints([segment.source for segment in segments]).tolist()]
+    if group:
+        # Rows with no group are not thereby related.
+        keys.append([row.text(group).strip() or index for index, row in enumerate(rows)])
+    groups = link_groups(*keys)
+    return Labelled(segments, labels, groups, references_of(rows), holds_edit_rates(label, rows))
+
+
+def _all_rows(data: Data, reading: Reading, needed: Sequence[str]) -> Iterator[Row]:
+    for one in each_input(data):
+        yield from reading.rows(one, *needed)

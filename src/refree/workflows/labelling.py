@@ -1,0 +1,87 @@
+"""Compute true scores from references: HTER from post-edits."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice, zip_longest
+from typing import Any
+
+from refree.errors import InputError
+from refree.formats import Data, read_rows
+from refree.formats.fields import Reading
+from refree.formats.rows import Row
+from refree.formats.streams import name_of
+from refree.metrics.edit_rate import MAX_WORDS, hter, looks_tokenised
+from refree.progress import bar, note
+from refree.workflows.labelled import each_input, is_path
+
+
+def label(data: Data, gold: Data | None = None, **options: Any) -> Iterator[float | None]:
+    """Yield each row's HTER against its post-edit, from 0 to 1; see `label_rows`."""
+    return (rate for _, rate in label_rows(data, gold, **options))
+
+
+def label_rows(
+    data: Data,
+    gold: Data | None = None,
+    *,
+    gold_column: str | None = None,
+    tokenised: bool | None = None,
+    **reading: Any,
+) -> Iterator[tuple[Row, float | None]]:
+    """Yield each row with its HTER, or None if it is too long to compare.
+
+    `gold` has a post-edit for each row: lines, or a table with `gold_column`. With no `gold`, that
+    column is the input's own. By default the first rows decide whether text is tokenised already.
+    """
+    how = Reading(**reading)
+    if gold is None and gold_column is None:
+        raise InputError("no post-edits. Give them with --gold FILE or --gold-column COLUMN.")
+    rows = how.table(data, how.target_column)
+    pairs: Iterator[tuple[Row, str]]
+    if gold is None:
+        pairs = ((row, row.text(str(gold_column))) for row in rows)
+    else:
+        pairs = _aligned(rows, _post_edits(gold, gold_column, how.encoding), gold)
+    early = list(islice(pairs, 200))
+    if tokenised is None:
+        tokenised = looks_tokenised([row.text(how.target_column) for row, _ in early])
+        tokenised &= looks_tokenised([post_edit for _, post_edit in early])
+    for row, post_edit in bar("HTER", chain(early, pairs), unit="rows"):
+        rate = hter(row.text(how.target_column), post_edit, tokenised=tokenised)
+        if rate is None:
+            note(f"{row.place} gets no label: it has over {MAX_WORDS:,} tokens.")
+        yield row, rate
+
+
+def with_edit_rates(data: Data, gold: Data, reading: Reading) -> Iterator[Row]:
+    """Yield the rows that can be labelled, with the columns `post_edit` and `hter` set."""
+    rows = (row for part in each_input(data) for row in reading.rows(part))
+    edited = (
+        replace(row, fields={**row.fields, "post_edit": post_edit})
+        for row, post_edit in _aligned(rows, _post_edits(gold, None, reading.encoding), gold)
+    )
+    for row, rate in label_rows(
+        edited, gold_column="post_edit", target_column=reading.target_column
+    ):
+        if rate is not None:
+            yield replace(row, fields={**row.fields, "hter": rate})
+
+
+def _post_edits(gold: Any, column: str | None, encoding: str | None) -> Iterator[str]:
+    name = column or "post_edit"
+    return (row.text(name) for row in read_rows(gold, [name], encoding=encoding))
+
+
+def _aligned(
+    rows: Iterator[Row], post_edits: Iterator[str], gold: Any
+) -> Iterator[tuple[Row, str]]:
+    for number, (row, post_edit) in enumerate(zip_longest(rows, post_edits)):
+        if row is None or post_edit is None:
+            inputs = number + (row is not None) + sum(1 for _ in rows)
+            golds = number + (post_edit is not None) + sum(1 for _ in post_edits)
+            name = name_of(gold) if is_path(gold) else "the gold data"
+            raise InputError(
+                f"uneven counts: the input has {inputs} rows and {name} has {golds}. "
+                "Give one post-edit for each row, in the same order."
+            )
+        yield row, post_edit
