@@ -10,12 +10,14 @@ import numpy as np
 from refree.arrays import Array
 from refree.checks import CHECKS
 from refree.errors import InputError, ModelError
+from refree.feature_table import FeatureTable
 from refree.features.extractor import Extractor
 from refree.formats import Data
 from refree.formats.fields import Reading
 from refree.formats.rows import Row
 from refree.formats.streams import PathLike
 from refree.learning.estimator import Estimator
+from refree.learning.wording import Wording
 from refree.model_folder import FORMAT_VERSION, read_model, write_model
 from refree.resources.arpa import write_arpa
 from refree.resources.index import Index
@@ -71,9 +73,9 @@ class Model:
         self, data: Data, *, threads: int | None = None, **reading: Any
     ) -> Iterator[tuple[Row, Estimate]]:
         """Yield each row with its estimate."""
-        for rows, segments, matrix, lacking in self._batches(data, Reading(**reading), threads):
+        for rows, segments, table, lacking in self._batches(data, Reading(**reading), threads):
             with one_blas_thread():
-                predicted = np.round(self.estimator.predict(matrix), self._decimals).T.tolist()
+                predicted = np.round(self.estimator.predict(table), self._decimals).T.tolist()
             estimates = map(self._checked, segments, predicted, lacking.tolist())
             yield from zip(rows, estimates, strict=True)
 
@@ -86,9 +88,9 @@ class Model:
         self, data: Data, *, threads: int | None = None, **reading: Any
     ) -> Iterator[tuple[list[Row], Array]]:
         """Yield rows with their features, a batch at a time."""
-        for rows, segments, matrix, _ in self._batches(data, Reading(**reading), threads):
-            matrix[[segment.too_long for segment in segments]] = np.nan
-            yield rows, matrix
+        for rows, segments, table, _ in self._batches(data, Reading(**reading), threads):
+            table.matrix[[segment.too_long for segment in segments]] = np.nan
+            yield rows, table.matrix
 
     def check_languages(self, langs: str | None) -> None:
         """Refuse a language pair other than the one that the model was said to be for."""
@@ -132,12 +134,15 @@ class Model:
             "resources": described,
             "holds_corpus_text": bool(resources),
             "corpus_sentences": sum(map(len, indexes.values())),
+            "holds_training_terms": any(
+                isinstance(member, Wording) for member in self.estimator.ensemble.members
+            ),
             "training": self.training,
         }
 
     def _batches(
         self, data: Data, reading: Reading, threads: int | None
-    ) -> Iterator[tuple[list[Row], list[Segment], Array, Array]]:
+    ) -> Iterator[tuple[list[Row], list[Segment], FeatureTable, Array]]:
         numbers, alternatives = self.extractor.input_columns, self.extractor.uses_alternatives
         pairs = (
             (row, reading.segment(row, numbers, alternatives))

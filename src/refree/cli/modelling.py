@@ -92,7 +92,7 @@ def features(model: str | None, **given: Any) -> None:
     def results() -> Iterator[Result]:
         for rows, matrix in loaded.feature_batches(data, **given):
             # By way of text, 32-bit values keep their short form: 0.1, not 0.10000000149.
-            text = orjson.dumps(matrix.copy(), option=orjson.OPT_SERIALIZE_NUMPY)
+            text = orjson.dumps(matrix, option=orjson.OPT_SERIALIZE_NUMPY)
             for row, values in zip(rows, orjson.loads(text), strict=True):
                 yield row, dict(zip(loaded.columns, values, strict=True))
 

@@ -58,17 +58,20 @@ def training(info: Report) -> str:
 
 
 def _corpus(info: Report) -> str:
-    corpus = info["training"]["corpus"]
-    if not info["holds_corpus_text"]:
-        return "The model holds no corpus text, and none of the training rows' text."
-    held = "the words and frequent n-grams of its language models"
-    if info["corpus_sentences"]:
-        held = f"{info['corpus_sentences']:,} sentences as tokens that can be read back"
-    text = f"The model holds corpus text: {held}. Share it only as you would share that text."
-    if corpus is None:
-        return text
-    found = _coverage(corpus["bigram_coverage"], corpus["task_sentences_kept_out"])
-    return f"Selected {corpus['interpretants']:,} interpretants{found}\n{text}"
+    corpus, lines = info["training"]["corpus"], []
+    if corpus is not None:
+        found = _coverage(corpus["bigram_coverage"], corpus["task_sentences_kept_out"])
+        lines.append(f"Selected {corpus['interpretants']:,} interpretants{found}")
+    if info["holds_corpus_text"]:
+        held = "the words and frequent n-grams of its language models"
+        if info["corpus_sentences"]:
+            held = f"{info['corpus_sentences']:,} sentences as tokens that can be read back"
+        lines.append(f"The model holds corpus text: {held}. Share it as you would that text.")
+    else:
+        lines.append("The model holds no corpus text.")
+    if info["holds_training_terms"]:
+        lines.append("It holds hashes of the words and word pairs that recur in the training rows.")
+    return "\n".join(lines)
 
 
 def _coverage(coverage: Mapping[Any, float], kept_out: int) -> str:

@@ -8,13 +8,16 @@ import numpy as np
 
 from refree.arrays import Array, ratio
 from refree.errors import ModelError
+from refree.feature_table import FeatureTable
 from refree.features.batch import Batch
 from refree.features.families import FAMILIES
 from refree.features.family import Column, Part
+from refree.features.terms import terms
 from refree.progress import bar
 from refree.resources.building import Resources
 from refree.segment import Segment, in_batches
 from refree.storage import stored
+from refree.text.ragged import Ragged
 from refree.threads import map_in_order
 
 
@@ -36,6 +39,7 @@ class Extractor:
     families: dict[str, int]
     """The version of each family."""
     input_columns: tuple[str, ...]
+    with_terms: bool
     resources: Resources
     stand_ins: Array
     """Each column's training mean, for rows that lack the input it is made from."""
@@ -52,28 +56,33 @@ class Extractor:
     def fit(
         families: Sequence[str],
         input_columns: Sequence[str],
+        with_terms: bool,
         resources: Resources,
         segments: Sequence[Segment],
         threads: int | None = None,
-    ) -> "tuple[Extractor, Array]":
-        """Return an extractor and the training matrix. Families with no input are left out."""
+    ) -> "tuple[Extractor, FeatureTable]":
+        """Return an extractor and these rows' features. Families with no input are left out."""
         if not any(segment.alternatives for segment in segments):
             families = [name for name in families if not FAMILIES[name].needs_alternatives]
         versions = {n: FAMILIES[n].version for n in families if usable_parts(n, resources)}
-        extractor = Extractor(versions, tuple(input_columns), resources, np.empty(0, np.float32))
+        extractor = Extractor(
+            versions, tuple(input_columns), with_terms, resources, np.empty(0, np.float32)
+        )
         matrix = np.empty((len(segments), len(extractor.columns)), np.float32)
 
-        def fill(batch: tuple[list[int], list[Segment]]) -> int:
-            matrix[batch[0]] = extractor._raw(batch[1])
-            return len(batch[0])
-
+        found_terms = []
+        batches = (batch for _, batch in in_batches(enumerate(segments)))
         with bar("Features", unit="rows", total=len(segments)) as progress:
-            for rows in map_in_order(fill, in_batches(enumerate(segments)), threads):
-                progress.update(rows)
+            done = 0
+            for block in map_in_order(extractor._raw, batches, threads):
+                matrix[done : done + len(block)] = block.matrix
+                found_terms += [] if block.terms is None else [block.terms]
+                done += len(block)
+                progress.update(len(block))
         means = ratio(np.nansum(matrix, axis=0, dtype=np.float64), (~np.isnan(matrix)).sum(axis=0))
         extractor = replace(extractor, stand_ins=means.astype(np.float32))
         extractor._fill(matrix)
-        return extractor, matrix
+        return extractor, FeatureTable(matrix, Ragged.join(found_terms) if with_terms else None)
 
     @property
     def uses_alternatives(self) -> bool:
@@ -82,31 +91,35 @@ class Extractor:
     @cached_property
     def columns(self) -> dict[str, str]:
         """Each column's name and description, in order."""
-        return {column.name: column.description for column in self._compute([Segment("", "")])}
+        return {
+            column.name: column.description
+            for column in self._compute(Batch([Segment("", "")], self.resources))
+        }
 
-    def extract(self, segments: Sequence[Segment]) -> tuple[Array, Array]:
+    def extract(self, segments: Sequence[Segment]) -> tuple[FeatureTable, Array]:
         """Return the features of one batch, and which rows needed a stand-in."""
-        matrix = self._raw(segments)
-        return matrix, self._fill(matrix)
+        table = self._raw(segments)
+        return table, self._fill(table.matrix)
 
     def _fill(self, matrix: Array) -> Array:
         missing = np.isnan(matrix)
         np.copyto(matrix, self.stand_ins, where=missing)
         return missing.sum(axis=1) > 0
 
-    def _raw(self, segments: Sequence[Segment]) -> Array:
-        values = [column.values for column in self._compute(segments)]
-        return np.array(values, np.float32).reshape(-1, len(segments)).T
-
-    def _compute(self, segments: Sequence[Segment]) -> Iterator[Column]:
+    def _raw(self, segments: Sequence[Segment]) -> FeatureTable:
         batch = Batch(segments, self.resources)
+        values = [column.values for column in self._compute(batch)]
+        matrix = np.array(values, np.float32).reshape(-1, len(segments)).T.copy()
+        return FeatureTable(matrix, terms(batch) if self.with_terms else None)
+
+    def _compute(self, batch: Batch) -> Iterator[Column]:
         for family in self.families:
             for part in usable_parts(family, self.resources):
                 for name, description, values in part.compute(batch):
                     yield Column(f"{family}.{name}", description, values)
         largest = float(np.finfo(np.float32).max)
         for name in self.input_columns:
-            values = np.array([segment.numbers.get(name, np.nan) for segment in segments])
+            values = np.array([segment.numbers.get(name, np.nan) for segment in batch.segments])
             yield Column(
                 f"input.{name}", f"the input column {name}", values.clip(-largest, largest)
             )

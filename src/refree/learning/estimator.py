@@ -7,8 +7,9 @@ import numpy as np
 
 from refree.arrays import Array
 from refree.errors import InputError
+from refree.feature_table import FeatureTable
 from refree.learning.intervals import Intervals, fit_intervals
-from refree.learning.learners import Pipeline
+from refree.learning.learners import Fitted
 from refree.learning.projection import TrainingSet
 from refree.learning.ridge import Linear
 from refree.learning.stacking import Stack, choose_stack
@@ -24,14 +25,14 @@ _TOP_FEATURES = 10
 @stored("ensemble")
 @dataclass(frozen=True)
 class Ensemble:
-    """One pipeline, or a blend of several. Scores stay within the training labels' range."""
+    """One fitted learner, or a blend of several. Scores stay within the training labels' range."""
 
-    members: tuple[Pipeline, ...]
+    members: tuple[Fitted, ...]
     blend: Linear
     scale: Scale
 
-    def predict(self, matrix: Array) -> Array:
-        columns = np.column_stack([member.predict(matrix) for member in self.members])
+    def predict(self, table: FeatureTable) -> Array:
+        columns = np.column_stack([member.predict(table) for member in self.members])
         return self.scale.clip(self.blend.predict(self.scale.clip(columns)))
 
 
@@ -41,15 +42,15 @@ class Estimator:
     ensemble: Ensemble
     intervals: Intervals
 
-    def predict(self, matrix: Array) -> tuple[Array, Array, Array]:
+    def predict(self, table: FeatureTable) -> tuple[Array, Array, Array]:
         """Return scores and the ends of their 90% intervals."""
-        scores, scale = self.ensemble.predict(matrix), self.ensemble.scale
-        margins = self.intervals.half_widths(matrix, scores)
+        scores, scale = self.ensemble.predict(table), self.ensemble.scale
+        margins = self.intervals.half_widths(table.matrix, scores)
         return scores, scale.clip(scores - margins), scale.clip(scores + margins)
 
 
 def fit_estimator(
-    matrix: Array,
+    table: FeatureTable,
     names: list[str],
     labels: Array,
     groups: Array,
@@ -67,7 +68,7 @@ def fit_estimator(
     """
 
     def fit(stack: Stack, data: TrainingSet) -> Ensemble:
-        def member(candidate: Candidate) -> Pipeline:
+        def member(candidate: Candidate) -> Fitted:
             return candidate.learner.fit(data, candidate.settings, seed)
 
         # Members share the rows' projections, so those are made before the threads start.
@@ -75,37 +76,46 @@ def fit_estimator(
         return Ensemble(tuple(map_in_order(member, stack.members, threads)), stack.blend, scale)
 
     with one_blas_thread():
-        everything = TrainingSet(matrix, labels)
+        everything = TrainingSet(table, labels, np.ones_like(calibration))
         if not everything.scaling.dimensions:
             raise InputError(
                 "every feature is the same in all rows, so there is nothing to learn from. "
                 "Check that the source and target columns hold the texts."
             )
-        tuned = TrainingSet(matrix[~calibration], labels[~calibration])
+        tuned = TrainingSet(table, labels, ~calibration)
         validation = Validation(
-            tuned.matrix, tuned.labels, groups[~calibration], tuning, seed=seed, threads=threads
+            table[~calibration],
+            tuned.labels,
+            groups[~calibration],
+            tuning,
+            seed=seed,
+            threads=threads,
         )
         candidates = validation.candidates()
         stack = choose_stack(candidates, validation)
-        held_out = fit(stack, tuned).predict(matrix[calibration])
+        folds, mean = len(validation.held_out()), validation.predict_mean()
+        del validation
+        held_out = fit(stack, tuned).predict(table[calibration])
         intervals = fit_intervals(tuned.scaling, tuned.matrix, stack.predictions, tuned.labels)
-        intervals = intervals.calibrated(matrix[calibration], held_out, labels[calibration])
+        intervals = intervals.calibrated(table.matrix[calibration], held_out, labels[calibration])
         ensemble = fit(stack, everything)
 
     best_columns = everything.scaling.columns[everything.ranking[:_TOP_FEATURES]]
     report = {
-        "folds": len(validation.held_out()),
+        "folds": folds,
         "criterion": tuning.criterion,
         "tuning_rows": len(tuned.labels),
         "calibration_rows": int(calibration.sum()),
         "columns": len(names),
         "informative_columns": everything.scaling.dimensions,
         "members": [
-            {"learner": member.name, "weight": weight, "dimensions": member.projection.dimensions}
-            for member, weight in zip(ensemble.members, stack.blend.weights.tolist(), strict=True)
+            {"learner": chosen.learner.name, "weight": weight, "dimensions": fitted.dimensions}
+            for chosen, weight, fitted in zip(
+                stack.members, stack.blend.weights.tolist(), ensemble.members, strict=True
+            )
         ],
         "cross_validated": measure(stack.predictions, tuned.labels),
-        "predicting_the_mean": measure(validation.predict_mean(), tuned.labels, ERRORS),
+        "predicting_the_mean": measure(mean, tuned.labels, ERRORS),
         "held_out": measure(held_out, labels[calibration]),
         "candidates": [
             {
@@ -117,7 +127,7 @@ def fit_estimator(
             for candidate in candidates
         ],
         "top_features": [
-            {"name": names[column], "pearson": pearson(matrix[:, column], labels)}
+            {"name": names[column], "pearson": pearson(table.matrix[:, column], labels)}
             for column in best_columns
         ],
     }

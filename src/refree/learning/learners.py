@@ -1,16 +1,39 @@
-"""The learners by name: a regressor, alone or after feature selection, PLS or both."""
+"""The learners by name: mostly a regressor, alone or after feature selection, PLS or both."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 from refree.arrays import Array
+from refree.feature_table import FeatureTable
 from refree.learning.boosting import boosting_axes, fit_boosting
 from refree.learning.projection import MOST_COMPONENTS, Projection, TrainingSet
 from refree.learning.ridge import fit_ridge
 from refree.learning.search import Axis, Settings
 from refree.learning.svr import fit_svr, svr_axes
+from refree.learning.wording import WordingLearner
 from refree.storage import stored
+
+
+class Fitted(Protocol):
+    @property
+    def dimensions(self) -> int: ...
+
+    def predict(self, table: FeatureTable) -> Array: ...
+
+
+class Learner(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def search_rows(self) -> int:
+        """Its settings are searched on a sample of this size."""
+
+    def axes(self, rows: int, columns: int, ridge_error: float) -> dict[str, Axis]:
+        """Its settings' ranges; ridge's error is in standard deviations of the labels."""
+
+    def fit(self, data: TrainingSet, settings: Settings, seed: int) -> Fitted: ...
 
 
 class Predictor(Protocol):
@@ -21,14 +44,12 @@ class Predictor(Protocol):
 class Regressor:
     fit: Callable[..., Predictor]
     axes: Callable[[int, float], dict[str, Axis]]
-    """Its settings' ranges, given the rows and ridge's error in deviations of the labels."""
     search_rows: int
-    """Its settings are searched on a sample of this size."""
 
 
 _REGRESSORS = {
     "ridge": Regressor(fit_ridge, lambda rows, ridge_error: {}, 6000),
-    "svr": Regressor(fit_svr, svr_axes, 2000),
+    "svr": Regressor(fit_svr, svr_axes, 3000),
     "boosting": Regressor(fit_boosting, boosting_axes, 6000),
 }
 
@@ -36,23 +57,27 @@ _REGRESSORS = {
 @stored("pipeline")
 @dataclass(frozen=True)
 class Pipeline:
-    """A fitted learner."""
-
-    name: str
-    settings: Settings
     projection: Projection
     predictor: Predictor
 
-    def predict(self, matrix: Array) -> Array:
-        return self.predictor.predict(self.projection(matrix))
+    @property
+    def dimensions(self) -> int:
+        return self.projection.dimensions
+
+    def predict(self, table: FeatureTable) -> Array:
+        return self.predictor.predict(self.projection(table.matrix))
 
 
 @dataclass(frozen=True)
-class Learner:
+class ColumnLearner:
     name: str
     regressor: Regressor
     selects: bool
     rotates: bool
+
+    @property
+    def search_rows(self) -> int:
+        return self.regressor.search_rows
 
     def axes(self, rows: int, columns: int, ridge_error: float) -> dict[str, Axis]:
         axes = {}
@@ -70,11 +95,12 @@ class Learner:
         matrix = projection(data.matrix)
         # With no informative column, ridge predicts the mean.
         fitted = self.regressor.fit(matrix, data.labels, seed, **own) if matrix.size else None
-        return Pipeline(self.name, settings, projection, fitted or fit_ridge(matrix, data.labels))
+        return Pipeline(projection, fitted or fit_ridge(matrix, data.labels))
 
 
-LEARNERS = {
-    prefix + name: Learner(prefix + name, regressor, "fs" in prefix, "pls" in prefix)
+COLUMN_LEARNERS = {
+    prefix + name: ColumnLearner(prefix + name, regressor, "fs" in prefix, "pls" in prefix)
     for name, regressor in _REGRESSORS.items()
     for prefix in (("",) if name == "boosting" else ("", "fs-", "pls-", "fs+pls-"))
 }
+LEARNERS: dict[str, Learner] = {**COLUMN_LEARNERS, "wording": WordingLearner()}

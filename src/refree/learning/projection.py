@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from refree.arrays import Array
+from refree.feature_table import FeatureTable
+from refree.learning.term_vectors import TermVectors
 from refree.storage import stored
 
 # Clipping tames heavy tails, and keeps a very long segment inside what a learner has seen.
@@ -47,14 +50,22 @@ class Projection:
 class TrainingSet:
     """The rows of one fit, with every projection learned from them and from nothing else."""
 
-    def __init__(self, matrix: Array, labels: Array, rows: Array | None = None) -> None:
-        self._matrix, self._rows = matrix, slice(None) if rows is None else rows
-        self.labels = labels[self._rows]
+    def __init__(self, table: FeatureTable, labels: Array, rows: Array) -> None:
+        self._table, self._rows, self.labels = table, rows, labels[rows]
         self._rotations: dict[int, Array] = {}
 
     @property
     def matrix(self) -> Array:
-        return self._matrix[self._rows]
+        """The rows, copied on each use so that folds do not each hold their own."""
+        return self._table.matrix[self._rows]
+
+    @cached_property
+    def term_vectors(self) -> tuple[TermVectors, Any]:
+        """The vectoriser learned from the rows' terms, and their vectors."""
+        terms = self._table[self._rows].terms
+        assert terms is not None
+        vectors = TermVectors.fit(terms)
+        return vectors, vectors(terms)
 
     def projection(self, columns: int | None = None, components: int | None = None) -> Projection:
         """Keep the best `columns` by recursive elimination, then `components` of PLS."""

@@ -8,7 +8,7 @@ from refree.arrays import Array
 from refree.learning.ridge import Linear
 from refree.learning.validation import Candidate, Validation
 
-_MOST_MEMBERS = 3
+_MOST_MEMBERS = 4
 # A member costs time at every score, so it has to earn its place.
 _LEAST_GAIN = 5e-4
 

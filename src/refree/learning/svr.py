@@ -11,7 +11,7 @@ from refree.learning.search import Axis
 from refree.storage import stored
 
 # The kernel matrix grows with the square of the rows; past this, SVR learns from a sample.
-MOST_ROWS = 6000
+MOST_ROWS = 5000
 _PREDICTED_AT_ONCE = 500
 
 

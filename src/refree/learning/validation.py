@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from refree.arrays import Array
-from refree.learning.learners import LEARNERS, Learner
+from refree.feature_table import FeatureTable
+from refree.learning.learners import COLUMN_LEARNERS, LEARNERS, Learner
 from refree.learning.projection import TrainingSet
 from refree.learning.search import Settings, search
 from refree.learning.splits import assign_folds, sample_groups
@@ -22,13 +23,17 @@ CRITERIA = ("rmse", "mae")
 class Tuning:
     """How a learner is chosen."""
 
-    learners: Sequence[str] = tuple(LEARNERS)
+    learners: Sequence[str] = tuple(COLUMN_LEARNERS)
     stack: bool = True
     folds: int = 5
     criterion: str = "rmse"
     grid: Mapping[str, Sequence[float]] = field(default_factory=dict)
     """The values to try first for a setting, in place of the learner's own."""
     widen: bool = True
+
+    @property
+    def reads_terms(self) -> bool:
+        return "wording" in self.learners
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class Validation:
 
     def __init__(
         self,
-        matrix: Array,
+        table: FeatureTable,
         labels: Array,
         groups: Array,
         tuning: Tuning,
@@ -54,10 +59,10 @@ class Validation:
         seed: int = 0,
         threads: int | None = None,
     ) -> None:
-        self.matrix, self.labels, self.groups = matrix, labels, groups
+        self.table, self.labels, self.groups = table, labels, groups
         self.tuning, self.seed, self.threads = tuning, seed, threads
         self.folds = assign_folds(groups, tuning.folds, seed)
-        self._sets = [TrainingSet(matrix, labels, ~held) for held in self.held_out()]
+        self._sets = [TrainingSet(table, labels, ~held) for held in self.held_out()]
         self._samples: dict[int, Validation] = {}
         self._predictions: dict[tuple[object, ...], Array] = {}
 
@@ -78,9 +83,8 @@ class Validation:
             if rows is not None:
                 others = np.flatnonzero(self.folds != fold)
                 sample = others[sample_groups(self.groups[others], rows, self.seed + fold)]
-                data = TrainingSet(self.matrix, self.labels, sample)
-            pipeline = learner.fit(data, settings, self.seed)
-            return pipeline.predict(self.matrix[self.folds == fold])
+                data = TrainingSet(self.table, self.labels, sample)
+            return learner.fit(data, settings, self.seed).predict(self.table[self.folds == fold])
 
         key = (learner.name, rows or 0, *settings.values())
         if key not in self._predictions:
@@ -98,7 +102,7 @@ class Validation:
         return sorted(found, key=lambda candidate: self.error(candidate.predictions))
 
     def _tune(self, learner: Learner) -> Candidate:
-        sample = self._sample(learner.regressor.search_rows)
+        sample = self._sample(learner.search_rows)
         columns = max(1, sample._sets[0].scaling.dimensions)
         axes = learner.axes(len(sample.labels), columns, self._ridge_error)
         for name in axes.keys() & self.tuning.grid.keys():
@@ -117,7 +121,7 @@ class Validation:
         if len(rows) == len(self.labels) or len(np.unique(self.groups[rows])) < self.tuning.folds:
             return self
         if size not in self._samples:
-            data = self.matrix[rows], self.labels[rows], self.groups[rows]
+            data = self.table[rows], self.labels[rows], self.groups[rows]
             self._samples[size] = Validation(
                 *data, self.tuning, seed=self.seed, threads=self.threads
             )

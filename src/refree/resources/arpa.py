@@ -69,7 +69,7 @@ def read_arpa(path: PathLike) -> LanguageModel:
         raise _damaged(name, f"its words must differ and include {BEGIN} and {END}")
     none = np.empty(0, np.int32)
     table = NgramTable(split_at_spaces(words).keys.values.copy(), none, none, (0, len(words)))
-    all_weights = [weights]
+    all_weights, holds_suffixes = [weights], True
     for order, size in enumerate(sizes[1:], 2):
         if next(lines, (0, ""))[1].strip() != f"\\{order}-grams:":
             raise _damaged(name, f"the {order}-grams do not start where its header says")
@@ -82,9 +82,11 @@ def read_arpa(path: PathLike) -> LanguageModel:
             lasts.append(ids[0, order - 1 :: order])
             if min(prefixes[-1].min(), lasts[-1].min()) < 0:
                 raise _damaged(name, f"a {order}-gram's context or last word is not listed")
+            holds_suffixes &= bool(ids[order - 2, order - 1 :: order].min() >= 0)
             all_weights.append(weights)
         starts = (*table.order_starts, len(table) + size)
-        table = NgramTable(table.word_keys, np.concatenate(prefixes), np.concatenate(lasts), starts)
+        parts = np.concatenate(prefixes), np.concatenate(lasts)
+        table = NgramTable(table.word_keys, *parts, starts, holds_suffixes)
     if next(lines, (0, ""))[1].strip() != "\\end\\":
         raise _damaged(name, "it does not end where its header says")
     weights = np.maximum(np.concatenate(all_weights), _MISSING_UNKNOWN).astype(np.float32)

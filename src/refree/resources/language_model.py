@@ -95,24 +95,40 @@ def _framed(
 
 @kernel
 def _score(ids: Array, offsets: Array, weights: Array, top_weights: Array) -> Array:
-    """Raise every token's estimate one order at a time.
+    """A token takes its longest known n-gram's probability, and pays for each longer context.
 
-    A token takes its n-gram's probability or else pays its context's back-off weight. Multiplying
-    by 0 or 1 in place of a branch lets the processor fetch many weights at once.
+    Each loop is free of branches, so that the processor can fetch many weights at once.
     """
     order, tokens = ids.shape
-    logs = np.zeros(tokens, np.float32)
-    for n in range(order):
-        table = top_weights if n == order - 1 else weights
-        grams, contexts = ids[n], ids[max(n - 1, 0)]
-        for at in range(np.uint64(1), np.uint64(tokens)):
-            gram, context = grams[at], contexts[at - np.uint64(1)]
-            found, backs_off = np.float32(gram >= 0), np.float32(context >= 0)
-            backed_off = logs[at] + backs_off * table[np.uint32(max(context, 0)), BACKOFF]
-            own = table[np.uint32(max(gram, 0)), LOG_PROBABILITY]
-            logs[at] = found * own + (np.float32(1) - found) * backed_off
-    totals = np.zeros(len(offsets) - 1)
+    # Ids grow with the order, so the largest is the longest.
+    longest, lengths = ids[0].copy(), np.ones(tokens, np.int32)
+    for n in range(1, order):
+        grams = ids[n]
+        for at in range(tokens):
+            longest[at] = max(longest[at], grams[at])
+            lengths[at] = max(lengths[at], (n + 1) * (grams[at] >= 0))
+    logs, listed = np.empty(tokens, np.float32), np.empty(tokens, np.uint32)
+    for at in range(tokens):
+        logs[at] = weights[np.uint32(longest[at]), LOG_PROBABILITY]
+    count = np.uint64(0)
+    for at in range(tokens):
+        listed[count] = at
+        count += np.uint64(lengths[at] == order)
+    for at in listed[:count]:
+        logs[at] = top_weights[np.uint32(longest[at]), LOG_PROBABILITY]
+    next_logs, next_lengths = logs[1:], lengths[1:]
+    for n in range(1, order):
+        contexts, table = ids[n - 1], top_weights if n == order - 1 else weights
+        count = np.uint64(0)
+        for at in range(tokens - 1):
+            listed[count] = at
+            count += np.uint64((contexts[at] >= 0) & (next_lengths[at] <= n))
+        for at in listed[:count]:
+            next_logs[at] += table[np.uint32(contexts[at]), BACKOFF]
+    totals = np.empty(len(offsets) - 1)
     for row in range(len(totals)):
+        total = 0.0
         for log in logs[offsets[row] + 1 : offsets[row + 1]]:
-            totals[row] += log
+            total += log
+        totals[row] = total
     return totals

@@ -13,7 +13,7 @@ from refree.progress import bar, note
 from refree.segment import SIDES, Side
 from refree.selection import parfda
 from refree.selection.fda import Fda5
-from refree.selection.languages import Languages, check_direction, detect
+from refree.selection.languages import Languages, check_direction, detect, release_identifier
 from refree.selection.parfda import Request, Selection, bigram_coverage
 from refree.selection.pool import BLOCK_LINES, Pool
 from refree.text.tokens import tokenise
@@ -76,6 +76,7 @@ def fill_pools(
                 f"{corpus.name} reads as {'-'.join(detected)}, unlike the task; it may help little."
             )
         copy_corpus(corpus, routes)
+    release_identifier()
     return pools
 
 

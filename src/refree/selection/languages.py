@@ -21,6 +21,11 @@ def _identifier() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 
+def release_identifier() -> None:
+    """Give back the 100 MB that detection holds; it loads again when needed."""
+    _identifier.cache_clear()
+
+
 def detect(texts: Sequence[str]) -> str:
     """Return the language that a sample of the texts most resembles."""
     spread = texts[:: 1 + len(texts) // 100]

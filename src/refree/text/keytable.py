@@ -9,9 +9,10 @@ from numba.extending import intrinsic
 
 from refree.arrays import Array, kernel
 
-_KEY, _NUMBER = 0, 1
+# A bucket is one cache line: four keys, then their four numbers.
+_SLOTS, _BUCKET_BYTES = 4, 64
 _HALF = np.uint64(32)
-_LOOK_AHEAD = 24
+_LOOK_AHEAD = 48
 _CHUNK = 1 << 17
 
 
@@ -19,7 +20,7 @@ class KeyTable:
     """Numbers keys 0, 1, 2... as they first appear. Keys must be well mixed; 0 is no key."""
 
     def __init__(self, expected: int = 0) -> None:
-        self._slots = np.zeros((2 * expected + 16, 2), np.uint64)
+        self._buckets = _empty_buckets(2 * expected)
         self._size = 0
 
     @classmethod
@@ -37,25 +38,31 @@ class KeyTable:
         for start in range(0, len(keys), _CHUNK):
             chunk = slice(start, start + _CHUNK)
             self._make_room(self._size + len(keys[chunk]))
-            self._size = _add(self._slots, self._size, keys[chunk], numbers[chunk])
+            self._size = _add(self._buckets, self._size, keys[chunk], numbers[chunk])
         return numbers
 
     def find(self, keys: Array) -> Array:
         """Return each key's number, or -1."""
-        return _find(self._slots, keys)
+        return _find(self._buckets, keys)
 
     def keys(self) -> Array:
         """Return the keys in the order of their numbers."""
-        used = self._slots[self._slots[:, _KEY] != 0]
-        keys = np.empty(self._size, np.uint64)
-        keys[used[:, _NUMBER] - 1] = used[:, _KEY]
-        return keys
+        keys = np.empty(self._size + 1, np.uint64)
+        keys[self._buckets[:, _SLOTS:]] = self._buckets[:, :_SLOTS]
+        return keys[1:]
 
     def _make_room(self, needed: int) -> None:
-        if needed > 0.7 * len(self._slots):
+        if needed > 0.75 * _SLOTS * len(self._buckets):
             keys = self.keys()
-            self._slots = np.zeros((3 * needed, 2), np.uint64)
-            _add(self._slots, 0, keys, np.empty(len(keys), np.int32))
+            self._buckets = _empty_buckets(5 * needed // 2)
+            _add(self._buckets, 0, keys, np.empty(len(keys), np.int32))
+
+
+def _empty_buckets(slots: int) -> Array:
+    size = (slots // _SLOTS + 2) * _BUCKET_BYTES
+    memory = np.zeros(size + _BUCKET_BYTES, np.uint8)
+    start = -memory.ctypes.data % _BUCKET_BYTES
+    return memory[start : start + size].view(np.uint64).reshape(-1, 2 * _SLOTS)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -74,38 +81,54 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
 
 
 @kernel
-def _home(key: np.uint64, capacity: np.uint64) -> np.uint64:
-    return ((key >> _HALF) * capacity) >> _HALF
+def _home(key: np.uint64, buckets: np.uint64) -> np.uint64:
+    return ((key >> _HALF) * buckets) >> _HALF
 
 
 @kernel
-def _probe(slots: Array, keys: Array, index: int) -> np.uint64:
-    """Return the slot that holds `keys[index]`, or the free one where it would go."""
-    capacity = np.uint64(len(slots))
-    upcoming = keys[min(index + _LOOK_AHEAD, len(keys) - 1)]
-    _prefetch(slots.ctypes.data + _home(upcoming, capacity) * np.uint64(16))
-    key = keys[index]
-    slot = _home(key, capacity)
-    while (slots[slot, _KEY] != key) & (slots[slot, _KEY] != 0):
-        slot = slot + np.uint64(1) if slot + np.uint64(1) < capacity else np.uint64(0)
-    return slot
+def _next(bucket: np.uint64, buckets: np.uint64) -> np.uint64:
+    return bucket + np.uint64(1) if bucket + np.uint64(1) < buckets else np.uint64(0)
 
 
 @kernel
-def _add(slots: Array, size: int, keys: Array, numbers: Array) -> int:
+def _add(buckets: Array, size: int, keys: Array, numbers: Array) -> int:
+    count, address = np.uint64(len(buckets)), buckets.ctypes.data
     for index in range(len(keys)):
-        slot = _probe(slots, keys, index)
-        if slots[slot, _KEY] != keys[index]:
+        upcoming = keys[np.uint64(min(index + _LOOK_AHEAD, len(keys) - 1))]
+        _prefetch(address + _home(upcoming, count) * np.uint64(_BUCKET_BYTES))
+        key = keys[index]
+        bucket, slot = _home(key, count), 0
+        while (buckets[bucket, slot] != key) & (buckets[bucket, slot] != 0):
+            slot += 1
+            if slot == _SLOTS:
+                bucket, slot = _next(bucket, count), 0
+        if buckets[bucket, slot] != key:
             size += 1
             # Numbers are kept plus one, so that a free slot reads as -1.
-            slots[slot, _KEY], slots[slot, _NUMBER] = keys[index], size
-        numbers[index] = np.int64(slots[slot, _NUMBER]) - 1
+            buckets[bucket, slot], buckets[bucket, _SLOTS + slot] = key, size
+        numbers[index] = np.int64(buckets[bucket, _SLOTS + slot]) - 1
     return size
 
 
 @kernel
-def _find(slots: Array, keys: Array) -> Array:
+def _find(buckets: Array, keys: Array) -> Array:
     numbers = np.empty(len(keys), np.int32)
+    count, address = np.uint64(len(buckets)), buckets.ctypes.data
     for index in range(len(keys)):
-        numbers[index] = np.int64(slots[_probe(slots, keys, index), _NUMBER]) - 1
+        upcoming = keys[np.uint64(min(index + _LOOK_AHEAD, len(keys) - 1))]
+        _prefetch(address + _home(upcoming, count) * np.uint64(_BUCKET_BYTES))
+        key = keys[index]
+        bucket = _home(key, count)
+        while True:
+            # Comparing all four keys spares a branch that no processor can predict.
+            found = slot = np.uint64(0)
+            for place in range(_SLOTS):
+                found += np.uint64(buckets[bucket, place] == key)
+                slot += np.uint64(found == 0)
+            if found + np.uint64(buckets[bucket, _SLOTS - 1] == 0):
+                break
+            bucket = _next(bucket, count)
+        # A miss ends in a bucket with room, whose last number is still 0.
+        last = np.uint64(_SLOTS - 1)
+        numbers[index] = np.int64(buckets[bucket, np.uint64(_SLOTS) + min(slot, last)]) - 1
     return numbers

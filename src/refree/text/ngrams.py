@@ -64,6 +64,8 @@ class NgramTable:
     last_words: Array
     order_starts: tuple[int, ...]
     """The first id of each order, then the size of the table."""
+    holds_suffixes: bool = True
+    """Whether each n-gram less its first word is in the table too, which spares look-ups."""
 
     @staticmethod
     def build(sentences: Ragged, order: int) -> "tuple[NgramTable, Ngrams]":
@@ -74,7 +76,7 @@ class NgramTable:
         starts = [0, len(vocabulary)]
         prefixes, last_words = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
         for n in range(1, order):
-            keys, ends = _extensions(ids[n - 1], ids[0], sentences.offsets)
+            keys, ends = _extensions(ids[n - 1], ids[0], ids[0], sentences.offsets)
             table = KeyTable()
             numbers = table.add(keys)
             ids[n, ends] = numbers + starts[-1]
@@ -107,7 +109,7 @@ class NgramTable:
         return np.repeat(np.arange(1, self.order + 1, dtype=np.int8), np.diff(self.order_starts))
 
     def subset(self, keep: Array) -> "NgramTable":
-        """Drop n-grams by a mask that keeps all words and the prefix of whatever it keeps."""
+        """Drop n-grams by a mask that keeps all words, and the parts of whatever it keeps."""
         kept_before = np.concatenate([[0], np.cumsum(keep)]).astype(np.int32)
         rows = keep[len(self.word_keys) :]
         starts = tuple(kept_before[list(self.order_starts)].tolist())
@@ -124,7 +126,8 @@ class NgramTable:
         ids = np.full((order or self.order, len(words.values)), -1, np.int32)
         ids[0] = words.values
         for n in range(1, min(len(ids), self.order)):
-            keys, ends = _extensions(ids[n - 1], ids[0], words.offsets)
+            suffixes = ids[n - 1 if self.holds_suffixes else 0]
+            keys, ends = _extensions(ids[n - 1], ids[0], suffixes, words.offsets)
             _place(ids[n], ends, self._lookup[n].find(keys), self.order_starts[n])
         return Ngrams(ids, words.offsets)
 
@@ -148,8 +151,14 @@ def first_in_row(sentences: Ragged) -> Array:
 
 def kept_apart(sentences: Ragged, groups: Array) -> Ragged:
     """Change token keys so that they are equal only within a group of sentences."""
-    salts = np.repeat(groups.astype(np.uint64) * np.uint64(2) * _MULTIPLIER, sentences.lengths)
-    return sentences.with_values(sentences.values + salts)
+    salts = np.repeat(groups.astype(np.uint64), sentences.lengths)
+    return sentences.with_values(mixed_keys(salts, sentences.values))
+
+
+def mixed_keys(first: Array, second: Array) -> Array:
+    """Hash each pair of keys into one."""
+    mixed = (first * _MULTIPLIER + second) * _MULTIPLIER
+    return ((mixed ^ (mixed >> _HALF)) * _MULTIPLIER) | np.uint64(1)
 
 
 def number_together(parts: list[Ragged], order: int) -> tuple[NgramTable, list[Ngrams]]:
@@ -182,8 +191,10 @@ def pair_keys(first: Array, second: Array) -> Array:
 
 
 @kernel
-def _extensions(shorter: Array, words: Array, offsets: Array) -> tuple[Array, Array]:
-    """Return the key and the end of each known n-gram followed by a known word."""
+def _extensions(
+    shorter: Array, words: Array, suffixes: Array, offsets: Array
+) -> tuple[Array, Array]:
+    """Return the key and the end of each longer n-gram whose prefix and suffix are known."""
     keys, ends = np.empty(len(words), np.uint64), np.empty(len(words), np.uint32)
     count = np.uint64(0)
     for row in range(len(offsets) - 1):
@@ -191,7 +202,7 @@ def _extensions(shorter: Array, words: Array, offsets: Array) -> tuple[Array, Ar
             prefix = shorter[end - np.uint64(1)]
             # Writing first and counting afterwards avoids a branch that cannot be predicted.
             keys[count], ends[count] = _pair_key(prefix, words[end]), end
-            count += np.uint64((prefix | words[end]) >= 0)
+            count += np.uint64((prefix | suffixes[end]) >= 0)
     return keys[:count], ends[:count]
 
 

@@ -35,6 +35,13 @@ class Ragged:
         lengths = np.concatenate([part.lengths for part in parts])
         return Ragged(np.concatenate([part.values for part in parts]), offsets_of(lengths))
 
+    @staticmethod
+    def side_by_side(parts: "Sequence[Ragged]") -> "Ragged":
+        """Join the parts' first rows into one, their second rows into the next, and so on."""
+        count, rows = len(parts), len(parts[0])
+        joined = Ragged.join(parts).take(np.arange(count * rows).reshape(count, rows).T.ravel())
+        return Ragged(joined.values, joined.offsets[::count].copy())
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

@@ -23,6 +23,13 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _COMMA, _PERIOD = ord(","), ord(".")
 
+# For each kind of first character, a bit for each kind that continues its token.
+_WORD_TAKES = 1 << LETTER | 1 << DIGIT | 1 << MARK
+_NUMBER_TAKES = np.uint64(_WORD_TAKES | 1 << 7)
+_TAKES = np.full(SYMBOL + 1, 1 << MARK, np.uint64)
+_TAKES[[SPACE, LETTER, DIGIT]] = 0, _WORD_TAKES, _NUMBER_TAKES
+_VISIBLE = np.where(np.arange(SYMBOL + 1) == SPACE, np.uint64(0), ~np.uint64(0))
+
 
 @dataclass(frozen=True)
 class Tokens:
@@ -55,14 +62,18 @@ class Tokens:
     def stems(self, length: int) -> Ragged:
         """Return keys for the first `length` characters of each token, in lower case."""
         ends = np.minimum(self.ends, self.starts + length)
-        forms = characters.folded_forms()
-        return self.keys.with_values(_hash_spans(self.characters.values, self.starts, ends, forms))
+        return self.keys.with_values(self._span_keys(self.starts, ends))
+
+    def endings(self, length: int) -> Ragged:
+        starts = np.maximum(self.starts, self.ends - length)
+        return self.keys.with_values(self._span_keys(starts, self.ends))
 
     def character_keys(self) -> Ragged:
-        """Return a key for each character of each text, in lower case."""
         starts = np.arange(len(self.characters.values), dtype=np.int32)
-        keys = _hash_spans(self.characters.values, starts, starts + 1, characters.folded_forms())
-        return self.characters.with_values(keys)
+        return self.characters.with_values(self._span_keys(starts, starts + 1))
+
+    def _span_keys(self, starts: Array, ends: Array) -> Array:
+        return _hash_spans(self.characters.values, starts, ends, characters.folded_forms())
 
     def among(self, words: str) -> Array:
         """Mark the tokens that are among the given ones."""
@@ -108,40 +119,32 @@ def _finish(state: np.uint64) -> np.uint64:
 def _split(
     text: Array, text_offsets: Array, kinds: Array, forms: Array
 ) -> tuple[Array, Array, Array, Array]:
-    keys = np.empty(len(text), np.uint64)
-    starts, ends = np.empty(len(text), np.int32), np.empty(len(text), np.int32)
+    """Word lengths cannot be predicted, so every character takes the same steps, without a branch.
+
+    Tokens are numbered from 1, and what is written for a space goes to entry 0.
+    """
+    keys = np.empty(len(text) + 1, np.uint64)
+    starts, ends = np.empty(len(text) + 2, np.int32), np.empty(len(text) + 1, np.int32)
     offsets = np.zeros(len(text_offsets), np.int64)
-    # Unsigned positions spare Numba a test for negative indices on every character.
-    one, count = np.uint64(1), np.uint64(0)
+    one, count, state = np.uint64(1), np.uint64(0), _SEED
     for row in range(len(text_offsets) - 1):
-        at, end = np.uint64(text_offsets[row]), np.uint64(text_offsets[row + 1])
-        while at < end:
-            first = kinds[text[at]]
-            if first == SPACE:
-                at += one
-                continue
-            starts[count] = at
-            state = (_SEED ^ forms[text[at]]) * _MULTIPLIER
-            is_word = first in (LETTER, DIGIT)
-            at += one
-            while at < end:
-                point = text[at]
-                kind = kinds[point]
-                if not (is_word and LETTER <= kind <= MARK) and kind != MARK:
-                    inside_number = (
-                        first == DIGIT
-                        and point in (_COMMA, _PERIOD)
-                        and at + one < end
-                        and kinds[text[at + one]] == DIGIT
-                    )
-                    if not inside_number:
-                        break
-                state = (state ^ forms[point]) * _MULTIPLIER
-                at += one
-            keys[count], ends[count] = _finish(state), at
-            count += one
+        end, takes = np.uint64(text_offsets[row + 1]), np.uint64(0)
+        for at in range(np.uint64(text_offsets[row]), end):
+            point = text[at]
+            kind = kinds[point]
+            continues = (takes >> kind) & one
+            if takes == _NUMBER_TAKES and point in (_COMMA, _PERIOD) and at + one < end:
+                continues = np.uint64(kinds[text[at + one]] == DIGIT)
+            keep, visible = -continues, _VISIBLE[kind]
+            takes = (takes & keep) | (_TAKES[kind] & ~keep)
+            state = (((state & keep) | (_SEED & ~keep)) ^ forms[point]) * _MULTIPLIER
+            starts[count + one] = at
+            count += (one - continues) & visible
+            keys[count & visible], ends[count & visible] = state, at + one
         offsets[row + 1] = count
-    return keys[:count], offsets, starts[:count], ends[:count]
+    for token in range(one, count + one):
+        keys[token] = _finish(keys[token])
+    return keys[1 : count + one], offsets, starts[1 : count + one], ends[1 : count + one]
 
 
 @kernel

@@ -77,9 +77,9 @@ def plan(
     material = Material(open_corpora(corpus, swap, how.encoding), langs)
     steering = np.ones(len(labelled.labels), bool)
     chosen = find_task(task or recipe.task)
-    matrix = prepare_features(labelled, steering, material, recipe, chosen, seed, threads)[1]
+    table = prepare_features(labelled, steering, material, recipe, chosen, seed, threads)[1]
     with one_blas_thread():
         validation = Validation(
-            matrix, labelled.labels, labelled.groups, recipe.tuning, seed=seed, threads=threads
+            table, labelled.labels, labelled.groups, recipe.tuning, seed=seed, threads=threads
         )
         return result | {"learning_curve": learning_curve(validation)}

@@ -6,6 +6,7 @@ from typing import Any
 
 from refree.arrays import Array
 from refree.errors import InputError
+from refree.feature_table import FeatureTable
 from refree.features.extractor import Extractor, needed_resources, usable_parts
 from refree.features.families import FAMILIES
 from refree.formats.corpus import Corpus
@@ -42,7 +43,7 @@ def prepare_features(
     task: Task,
     seed: int,
     threads: int | None,
-) -> tuple[Extractor, Array, dict[str, Any] | None]:
+) -> tuple[Extractor, FeatureTable, dict[str, Any] | None]:
     """Return the extractor, the rows' features and a report on the corpus.
 
     Only the rows marked in `steering` have a say in which interpretants are selected.
@@ -65,15 +66,20 @@ def prepare_features(
     elif material.corpora:
         note(f"The recipe {recipe.name} does not use --corpus.")
     _say_what_is_missing(recipe, resources, bool(material.corpora))
-    extractor, matrix = Extractor.fit(
-        recipe.families, recipe.columns, resources, data.segments, threads
+    extractor, table = Extractor.fit(
+        recipe.families,
+        recipe.columns,
+        recipe.tuning.reads_terms,
+        resources,
+        data.segments,
+        threads,
     )
-    if not matrix.shape[1]:
+    if not extractor.columns:
         raise InputError(
             f"no feature of the recipe {recipe.name} can be computed from these inputs. "
             "Give --corpus, or add a family such as `length` that needs none."
         )
-    return extractor, matrix, report
+    return extractor, table, report
 
 
 def _from_corpora(

@@ -87,12 +87,12 @@ def train(
         upcoming, references = read_task_text(for_text, replace(how, format=None))
         material = replace(material, upcoming=upcoming, upcoming_references=references)
         steering = np.ones_like(calibration)
-    extractor, matrix, corpus_report = prepare_features(
+    extractor, table, corpus_report = prepare_features(
         labelled, steering, material, recipe, chosen, seed, threads
     )
     lower = labelled.edit_rates if lower_is_better is None else lower_is_better
     estimator, report = fit_estimator(
-        matrix,
+        table,
         list(extractor.columns),
         labelled.labels,
         labelled.groups,
@@ -102,5 +102,5 @@ def train(
         seed=seed,
         threads=threads,
     )
-    training = {"rows": len(matrix), "seed": seed, "corpus": corpus_report, **report}
+    training = {"rows": len(table), "seed": seed, "corpus": corpus_report, **report}
     return Model(chosen.name, recipe.name, languages, label, extractor, estimator, training)
