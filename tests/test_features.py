@@ -1,0 +1,174 @@
+import math
+import random
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import refree
+from refree.features.batch import Batch
+from refree.features.extractor import Extractor
+from refree.features.families import FAMILIES
+from refree.model_folder import read_model, write_model
+from refree.resources.index import Index
+from refree.segment import Segment
+from refree.text.tokens import tokenise
+from tests.helpers import CORPUS, ROOT, TRAIN, labelled_rows, table
+
+ODD_TEXTS = [
+    "",
+    " ",
+    "?",
+    '"A" - (b)',
+    "Brief",
+    "我爱你。",
+    "ภาษาไทย",
+    "\0\ud800👍",
+    "1,5 " * 30,
+    "der Vertrag " * 400,
+]
+
+
+@pytest.fixture(scope="module")
+def segments():
+    chance = random.Random(0)
+    texts = [row[side] for row in labelled_rows()[:20] for side in ("source", "target")] + ODD_TEXTS
+    real = [Segment(row["source"], row["target"]) for row in labelled_rows()[:20]]
+    odd = [Segment(text, other) for text in ODD_TEXTS for other in chance.sample(texts, 2)]
+    every = [*real, *odd, *(Segment(item.target, item.source) for item in odd), Segment("", "")]
+    return [
+        item._replace(alternatives=tuple(chance.sample(texts, chance.randrange(3))))
+        for item in every
+    ]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_contract(family, model, segments, tmp_path):
+    extractor, fitted = Extractor.fit([family], [], True, model.extractor.resources, segments)
+    matrix = fitted.matrix
+    assert matrix.shape[1] == len(extractor.columns) > 0
+    assert all(name.startswith(family) and text for name, text in extractor.columns.items())
+    assert np.isfinite(matrix).all()
+    assert (matrix.std(axis=0, dtype=np.float64) > 0).mean() > 0.8
+
+    order = np.random.default_rng(0).permutation(len(segments))
+    shuffled = extractor.extract([segments[row] for row in order])[0]
+    np.testing.assert_array_equal(shuffled.matrix, matrix[order])
+    np.testing.assert_array_equal(shuffled.terms.values, fitted[order].terms.values)
+    alone = [extractor.extract([segment])[0].matrix[0] for segment in segments]
+    np.testing.assert_array_equal(alone, matrix)
+
+    write_model(extractor, tmp_path / "saved")
+    np.testing.assert_array_equal(
+        read_model(tmp_path / "saved").extract(segments)[0].matrix, matrix
+    )
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_part_declares_what_it_reads_and_is_documented(family, model, segments):
+    for part in FAMILIES[family].parts:
+        declared = {name: model.extractor.resources[name] for name in part.needs}
+        assert all(
+            len(column.values) == 3 for column in part.compute(Batch(segments[:3], declared))
+        )
+    assert f"`{family}`" in (ROOT / "docs" / "features.md").read_text("utf-8")
+
+
+def values(family, segment, **indexes):
+    resources = {f"{side}-index": Index.of(tokenise(lines).keys) for side, lines in indexes.items()}
+    extractor, found = Extractor.fit([family], [], False, resources, [segment])
+    names = (name.partition(".")[2] for name in extractor.columns)
+    return dict(zip(names, found.matrix[0].tolist(), strict=True))
+
+
+def test_quest17_has_quests_columns_in_order(model):
+    ids = [int(name[8:12]) for name in model.columns if name.startswith("quest17.")]
+    expected = (
+        "1001 1002 1006 1009 1012 1015 1022 1036 1046 1049 1050 1053 1054 1057 1058 1074 1075"
+    )
+    assert ids == list(map(int, expected.split()))
+
+
+def test_quest17_on_worked_values():
+    corpus = ["aa"] * 9 + ["b"] * 5 + ["c"] * 4 + ["d"] * 3 + ["e"]
+    found = values("quest17", Segment("aa aa d, zzz?", "¿X x y?"), source=corpus)
+    expected = {
+        "1001_source_tokens": 6,
+        "1002_target_tokens": 5,
+        "1006_token_length": 10 / 6,
+        "1015_tokens_per_type": 5 / 4,
+        "1046_rare_1grams": 1 / 6,
+        "1049_common_1grams": 2 / 6,
+        "1058_seen_types": 2 / 5,
+        "1074_source_punctuation": 2,
+        "1075_target_punctuation": 2,
+    }
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
+
+
+def test_lix_and_character_cosine_on_worked_values():
+    lix = values("length", Segment("Readability matters. We test it.", ""))["source.lix"]
+    assert lix == pytest.approx(5 / 2 + 100 * 2 / 5)
+    assert values("characters", Segment("abab", "ABC"))["2gram.cosine"] == pytest.approx(
+        2 / math.sqrt(10)
+    )
+
+
+def test_coverage_and_synthetic_scores_on_worked_values():
+    segment, corpus = Segment("a b c z", ""), ["a b x", "c y", "q"]
+    coverage = values("coverage", segment, source=corpus)
+    assert coverage["source.1gram.seen"] == 3 / 4
+    assert coverage["source.1&2gram.seen"] == pytest.approx(4 / 7)
+    assert (coverage["source.1gram.recall@1"], coverage["source.1gram.recall@2"]) == (2 / 4, 3 / 4)
+    assert coverage["source.1gram.gm@10"] == pytest.approx(math.sqrt(3 / 4 * 3 / 5))
+    synthetic = values("synthetic", segment, source=corpus)
+    assert synthetic["source.bleu"] == pytest.approx((4 / 5 * 2 / 4 * 1 / 3 * 1 / 2) ** 0.25)
+    assert synthetic["source.nist"] == pytest.approx(3 * math.log2(6) / 4)
+
+
+def test_relative_entropy_follows_the_definition():
+    corpus, sentence = [f"a b w{n} " + "c " * n for n in range(20)], "a a c z"
+    overall = Counter(" ".join(corpus).split())
+
+    def distribution(line):
+        words = line.split()
+        return np.array(
+            [
+                0.9 * words.count(w) / len(words) + 0.1 * overall.get(w, 0.5) / overall.total()
+                for w in [*overall, "z"]
+            ]
+        )
+
+    p = distribution(sentence)
+    expected = np.mean([(p * np.log2(p / distribution(line))).sum() for line in corpus])
+    assert values("entropy", Segment(sentence, ""), source=corpus)[
+        "source.avgD20"
+    ] == pytest.approx(expected)
+
+
+def test_consensus_on_worked_values():
+    found = values("consensus", Segment("", "a b", ("a b", "c d")))
+    assert found == pytest.approx({"f1": 1 / 2, "nist": 2 / 2, "bleu": (1 + (1 / 6) ** 0.25) / 2})
+
+
+def test_mbr_takes_the_translation_that_the_others_agree_with(quick):
+    corpus = [
+        *table(CORPUS),
+        *([f"zebra {n}", "Ein Zebra läuft weg"] for n in "abc"),
+        ["zebra", "Nein"],
+    ]
+    rows = [*labelled_rows()[:40], {"source": "zebra now", "target": "Jetzt", "label": 1}]
+    model = refree.train(
+        rows, corpus=corpus, recipe=replace(quick, families=("mbr",)), for_text=["zebra x"]
+    )
+    risk = model.features([("zebra", "")])[0, list(model.columns).index("mbr.source.risk")]
+    assert risk == pytest.approx((1 - (1 / 5 * 1 / 4 * 1 / 3 * 1 / 2) ** 0.25) / 3)
+
+
+def test_without_a_corpus_training_says_what_one_would_add(quick, caplog):
+    model = refree.train(TRAIN, recipe=quick)
+    assert model.info()["resources"] == {}
+    assert {"quest17", "length", "characters", "overlap"} <= set(model.info()["families"])
+    assert "--corpus would add" in caplog.text
+    assert "perplexity" in caplog.text
