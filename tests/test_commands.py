@@ -122,6 +122,8 @@ def test_label_adds_hter_and_train_takes_post_edits(cli):
         "train", "-s", "en", "-t", "de", "--gold", "edits", "--recipe", "quest17", "-o", "m"
     )
     assert "lower is better" in printed
+    cli("label", "-s", "en", "-t", "de", "--gold", "edits", "-o", "labelled.csv")
+    assert "lower is better" in cli("train", "labelled.csv", "--recipe", "quest17", "-o", "m2")
     assert json.loads(cli("evaluate", TRAIN, "-m", "m", "--gold", "edits", "--json"))["mae"] < 0.1
 
 

@@ -11,6 +11,7 @@ from refree.features.batch import Batch
 from refree.features.extractor import Extractor
 from refree.features.families import FAMILIES
 from refree.model_folder import read_model, write_model
+from refree.resources.familiarity import TRAINING_TEXT, Familiarity
 from refree.resources.index import Index
 from refree.segment import Segment
 from refree.text.tokens import tokenise
@@ -166,9 +167,28 @@ def test_mbr_takes_the_translation_that_the_others_agree_with(quick):
     assert risk == pytest.approx((1 - (1 / 5 * 1 / 4 * 1 / 3 * 1 / 2) ** 0.25) / 3)
 
 
+def test_a_training_row_is_as_unfamiliar_as_a_new_one():
+    rows = [Segment(row["source"], row["target"]) for row in labelled_rows()[:30]]
+    rows += [rows[0]._replace(target="Ganz anders")]
+    groups = np.array([0, 0, *range(1, 29), 0])
+
+    def features(kept):
+        known = {TRAINING_TEXT: Familiarity.of([rows[row] for row in kept], groups[kept])}
+        return Extractor.fit(["familiarity"], [], False, known, [rows[0], rows[-1]])[1].matrix
+
+    np.testing.assert_array_equal(features(np.arange(31)), features(np.flatnonzero(groups)))
+    assert 0.5 < features(np.arange(31))[0, 0] <= 1
+
+
+def test_spacing_and_composition_change_no_feature(model):
+    plain, odd = "Die Redakteurin prüft.", " Die\u00a0Redakteurin \t pru\u0308ft. "
+    found = model.features([("The editor checks.", plain), ("The editor checks.", odd)])
+    np.testing.assert_array_equal(*found)
+
+
 def test_without_a_corpus_training_says_what_one_would_add(quick, caplog):
     model = refree.train(TRAIN, recipe=quick)
-    assert model.info()["resources"] == {}
+    assert not model.info()["holds_corpus_text"]
     assert {"quest17", "length", "characters", "overlap"} <= set(model.info()["families"])
     assert "--corpus would add" in caplog.text
     assert "perplexity" in caplog.text

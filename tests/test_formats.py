@@ -39,6 +39,7 @@ SAME_TABLE = {
     "bare.tsv": BARE_TSV,
     "quoted.tsv": BARE_TSV.replace('a "b"', '"a ""b"""'),
     "excel.txt": BARE_TSV.replace('a "b"', '"a ""b"""').replace("\n", "\r\n").encode("utf-16"),
+    "no-extension": CLEAN,
     "rows.jsonl": "\n\n".join(json.dumps(dict(zip(NEEDED, row, strict=True))) for row in EXPECTED),
 }
 
@@ -56,6 +57,16 @@ def test_stray_quotation_marks_in_a_tsv_join_no_rows(tmp_path):
 def test_a_spreadsheets_tsv_may_hold_line_breaks(tmp_path):
     text = 'source\ttarget\tlabel\n"one\ntwo"\tx\t1\n'
     assert read(saved(tmp_path, "a.tsv", text)) == [("one\ntwo", "x", 1)]
+
+
+def test_plain_lines_are_told_from_tables_and_json(tmp_path):
+    def sources(content):
+        return [
+            row.text("source") for row in read_rows(saved(tmp_path, "a.txt", content), ["source"])
+        ]
+
+    assert sources("Source, unknown\n{0} files\n") == ["Source, unknown", "{0} files"]
+    assert sources("id\tsource\n1\ta\n") == sources('{"source": "a"}\n') == ["a"]
 
 
 def test_a_code_page_is_named_and_never_guessed(tmp_path):

@@ -135,6 +135,7 @@ def test_a_bad_recipe_is_refused(text, message, tmp_path):
         (lambda rows: [], "too few rows: 0"),
         (lambda rows: [row | {"label": 3} for row in rows], "labels are constant"),
         (lambda rows: [row | {"source": "same"} for row in rows], "too few groups"),
+        (lambda rows: [*rows, rows[0] | {"label": sum(r["label"] for r in rows)}], "the total"),
     ],
 )
 def test_rows_that_cannot_train_a_model_are_refused(change, message, quick):

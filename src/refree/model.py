@@ -20,6 +20,7 @@ from refree.learning.estimator import Estimator
 from refree.learning.wording import Wording
 from refree.model_folder import FORMAT_VERSION, read_model, write_model
 from refree.resources.arpa import write_arpa
+from refree.resources.familiarity import TRAINING_TEXT, Familiarity
 from refree.resources.index import Index
 from refree.resources.language_model import LanguageModel
 from refree.resources.lexicon import Lexicon
@@ -132,11 +133,10 @@ class Model:
             "families": dict(self.extractor.families),
             "input_columns": list(self.extractor.input_columns),
             "resources": described,
-            "holds_corpus_text": bool(resources),
+            "holds_corpus_text": bool(resources.keys() - {TRAINING_TEXT}),
             "corpus_sentences": sum(map(len, indexes.values())),
-            "holds_training_terms": any(
-                isinstance(member, Wording) for member in self.estimator.ensemble.members
-            ),
+            "holds_training_terms": TRAINING_TEXT in resources
+            or any(isinstance(member, Wording) for member in self.estimator.ensemble.members),
             "training": self.training,
         }
 
@@ -184,6 +184,8 @@ def _describe(resource: object) -> str:
         case LanguageModel():
             words, grams = len(resource.table.word_keys), len(resource.table)
             return f"order {resource.order}, {words:,} words, {grams:,} n-grams"
+        case Familiarity():
+            return f"hashes of {len(resource.term_keys):,} terms of the training rows"
         case Lexicon():
             return f"{len(resource.ibm1):,} word pairs"
     return "counts by n-gram"

@@ -53,7 +53,9 @@ def label(**given: Any) -> None:
     from refree.workflows.labelling import label_rows
 
     data, output = take_input(given), given.pop("output")
-    write_rows(((row, {"label": rate}) for row, rate in label_rows(data, **given)), output)
+    # The second name tells `train` and `evaluate` that lower is better.
+    results = ((row, {"label": rate, "hter": rate}) for row, rate in label_rows(data, **given))
+    write_rows(results, output)
 
 
 @click.command()

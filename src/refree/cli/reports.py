@@ -70,7 +70,9 @@ def _corpus(info: Report) -> str:
     else:
         lines.append("The model holds no corpus text.")
     if info["holds_training_terms"]:
-        lines.append("It holds hashes of the words and word pairs that recur in the training rows.")
+        lines.append(
+            "It holds hashes of the training rows' n-grams, from which text can be guessed."
+        )
     return "\n".join(lines)
 
 

@@ -14,6 +14,8 @@ from refree.resources.lexicon import Lexicon
 from refree.segment import Segment, Side
 from refree.text.matching import Matches, compare
 from refree.text.ngrams import Ngrams
+from refree.text.ragged import Ragged
+from refree.text.terms import terms_by_kind, unshared_words
 from refree.text.tokens import Tokens, tokenise
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
@@ -55,6 +57,16 @@ class Batch:
     @_once
     def tokens(self, side: Side, keep_case: bool = False, /) -> Tokens:
         return tokenise([getattr(segment, side) for segment in self.segments], keep_case=keep_case)
+
+    @_once
+    def terms(self) -> dict[str, Ragged]:
+        return terms_by_kind(self.tokens("source"), self.tokens("target"))
+
+    def wording(self) -> Ragged:
+        """The terms that the `wording` learner weighs. Trigrams recur too seldom to help it."""
+        kinds = [terms for name, terms in self.terms().items() if not name.endswith("3gram")]
+        unshared = unshared_words(self.tokens("source").keys, self.tokens("target").keys)
+        return Ragged.side_by_side([*kinds, *unshared])
 
     @_once
     def ngrams(self, side: Side, /) -> Ngrams:

@@ -12,7 +12,6 @@ from refree.feature_table import FeatureTable
 from refree.features.batch import Batch
 from refree.features.families import FAMILIES
 from refree.features.family import Column, Part
-from refree.features.terms import terms
 from refree.progress import bar
 from refree.resources.building import Resources
 from refree.segment import Segment, in_batches
@@ -110,7 +109,7 @@ class Extractor:
         batch = Batch(segments, self.resources)
         values = [column.values for column in self._compute(batch)]
         matrix = np.array(values, np.float32).reshape(-1, len(segments)).T.copy()
-        return FeatureTable(matrix, terms(batch) if self.with_terms else None)
+        return FeatureTable(matrix, batch.wording() if self.with_terms else None)
 
     def _compute(self, batch: Batch) -> Iterator[Column]:
         for family in self.families:

@@ -38,7 +38,7 @@ def read_rows(
     if not isinstance(data, str | os.PathLike):
         return objects.read(data, needed)
     format = format or extension_of(data)
-    if format not in READERS and len(needed) == 1:
+    if not format or (format not in READERS and len(needed) == 1):
         format = "txt"
     if format not in READERS:
         raise InputError(
@@ -48,30 +48,20 @@ def read_rows(
     return READERS[format](read_lines(data, encoding), name_of(data), needed)
 
 
-def write_rows(results: Iterable[Result], path: PathLike | None = None) -> int:
-    """Write each row with its added fields, and return how many there were.
-
-    The format is the extension's or, with none, the input's.
-    """
+def write_rows(results: Iterable[Result], path: PathLike | None = None) -> None:
+    """Write each row with its added fields, in the extension's format or else the input's."""
     format = "" if path is None or path == PIPE else extension_of(path)
     if format and format not in WRITERS:
         raise OutputError(f"{path}: cannot write .{format}. Use one of .{', .'.join(WRITERS)}.")
-    count = 0
-
-    def counted(results: Iterable[Result]) -> Iterator[Result]:
-        nonlocal count
-        for result in results:
-            count += 1
-            yield result
-
     with open_output(path) as output:
         results = iter(results)
         first = next(results, None)
         if first is not None:
-            whole = counted(_beside_input_fields(first, chain([first], results)))
+            whole = _beside_input_fields(first, chain([first], results))
             for line in WRITERS[format or first[0].origin.format](whole):
                 output.write(line)
-    return count
+        else:
+            note("The input has no rows.")
 
 
 def _beside_input_fields(first: Result, results: Iterable[Result]) -> Iterator[Result]:

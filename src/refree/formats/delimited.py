@@ -13,7 +13,7 @@ from refree.errors import InputError, OutputError
 from refree.formats.rows import Origin, Row, find_column, has_decimal_comma, missing_column
 
 _DELIMITERS = "\t,;|"
-_HEADER_WITHIN = 30
+HEADER_WITHIN = 30
 _SAMPLE_LINES = 5000
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 
@@ -31,7 +31,7 @@ def likeliest_header(lines: Sequence[str], needed: Sequence[str]) -> Header:
     """Return the early line, and its delimiter, that names most of the needed columns."""
     candidates = (
         Header(index, delimiter, [cell.strip().strip('"') for cell in line.split(delimiter)])
-        for index, line in enumerate(lines[:_HEADER_WITHIN])
+        for index, line in enumerate(lines[:HEADER_WITHIN])
         for delimiter in _DELIMITERS
     )
 

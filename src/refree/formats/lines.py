@@ -1,20 +1,25 @@
 """Plain text with one segment a line, alone or aligned with other files."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
 from refree.errors import InputError
-from refree.formats import delimited
+from refree.formats import delimited, jsonl
 from refree.formats.rows import Origin, Row, find_column
 from refree.formats.streams import PathLike, name_of, read_lines
 
+_JSON_OBJECT = re.compile(r'\s*\{\s*"[^"\n]+"\s*:')
+
 
 def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row]:
-    """Read a table if a header names the needed columns, as Excel saves one, else lines."""
+    """Read JSONL or a table with a header, as Excel saves one, if it is that; else lines."""
     lines = iter(lines)
-    head = list(islice(lines, 30))
-    cells = delimited.likeliest_header(head, needed).cells if head else []
-    if len(cells) > 1 and any(find_column(column, cells) is not None for column in needed):
+    head = list(islice(lines, delimited.HEADER_WITHIN))
+    if _JSON_OBJECT.match("".join(head)):
+        yield from jsonl.read(chain(head, lines), name, needed)
+        return
+    if head and _has_header(head, needed):
         yield from delimited.read(chain(head, lines), name, needed)
         return
     if len(needed) > 1 and head:
@@ -25,6 +30,14 @@ def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row
     origin = Origin(name)
     for number, line in enumerate(chain(head, lines), 1):
         yield Row({needed[0]: line.rstrip("\r\n")}, origin, number)
+
+
+def _has_header(head: Sequence[str], needed: Sequence[str]) -> bool:
+    position, delimiter, cells = delimited.likeliest_header(head, needed)
+    named = any(find_column(column, cells) is not None for column in needed)
+    # Where bare lines would do, a sentence such as "Source, unknown" must not pass for a header.
+    plain = len(needed) > 1 or delimiter == "\t" or " " not in head[position].strip()
+    return named and len(cells) > 1 and plain
 
 
 def read_aligned(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 from refree.errors import InputError
 
@@ -32,7 +33,7 @@ def missing_column(place: str, name: str, columns: Iterable[Any]) -> InputError:
     found = ", ".join(str(column)[:30] for column in list(columns)[:12])
     return InputError(
         f"{place}: no column '{name}' (found: {found}). Add it to the header, or name the "
-        "columns to use with --source-column, --target-column and --label."
+        "column to use with its option, such as --source-column, --target-column or --label."
     )
 
 
@@ -89,7 +90,7 @@ class Row:
 
     def number(self, name: str, *, required: bool = True) -> float:
         """Return a field as a finite number or, if it is empty and not required, as NaN."""
-        written = str(self.value(name)).strip().replace("−", "-")
+        written = normalize("NFKC", str(self.value(name))).strip().replace("−", "-")
         if not required and written.lower() in _NO_VALUE:
             return math.nan
         if "," in written and (

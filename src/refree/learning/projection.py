@@ -128,7 +128,8 @@ def _pls_rotation(scaled: Array, labels: Array, components: int) -> Array:
         if np.linalg.norm(moments) <= 1e-9 * first:
             break
         weights = moments / np.linalg.norm(moments)
-        rotation[:, component] = direction = weights - rotation @ (loadings.T @ weights)
+        earlier = loadings[:, :component].T @ weights
+        rotation[:, component] = direction = weights - rotation[:, :component] @ earlier
         spread = gram @ direction
         loadings[:, component] = spread / (direction @ spread)
         moments = moments - loadings[:, component] * (direction @ moments)

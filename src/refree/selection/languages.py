@@ -46,9 +46,15 @@ def parse_languages(langs: str) -> Languages:
 def task_languages(langs: str | None, sources: Sequence[str], targets: Sequence[str]) -> Languages:
     """Return the two languages under the names that `detect` would give them; "" for no text."""
     given = parse_languages(langs) if langs else ("", "")
+    found = [detect(texts) if any(texts) else "" for texts in (sources, targets)]
+    if given[0] != given[1] and tuple(found) == given[::-1]:
+        raise InputError(
+            f"the input reads as {'-'.join(found)}, the reverse of --langs {langs}. "
+            "Name the sources' language first."
+        )
     source, target = (
-        code if code in _identifier().labels else detect(texts) if any(texts) else ""
-        for code, texts in zip(given, (sources, targets), strict=True)
+        code if code in _identifier().labels else detected
+        for code, detected in zip(given, found, strict=True)
     )
     return source, target
 

@@ -42,10 +42,10 @@ class Pool:
                 file.write("\n".join([*lines, ""]).encode("utf-8", "surrogatepass"))
             self.lines += len(lines)
 
-    def blocks(self) -> Iterator[list[str]]:
+    def blocks(self, size: int = BLOCK_LINES) -> Iterator[list[str]]:
         """Yield the lines, each with its line break."""
         with self.path.open(encoding="utf-8", errors="surrogatepass", newline="\n") as file:
-            while block := list(islice(file, BLOCK_LINES)):
+            while block := list(islice(file, size)):
                 yield block
 
     def split(self, count: int, seed: int) -> "list[Pool]":
@@ -54,7 +54,7 @@ class Pool:
             return [self]
         random = np.random.default_rng(seed)
         splits = [Pool(self.path.with_name(f"{self.path.name}-{n}")) for n in range(count)]
-        for block in self.blocks():
+        for block in self.blocks(BLOCK_LINES * min(count, 64)):
             lines = [block[index][:-1] for index in random.permutation(len(block))]
             for start, split in enumerate(random.permutation(count)):
                 splits[split].add([lines[start::count]])

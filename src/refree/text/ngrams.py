@@ -77,7 +77,7 @@ class NgramTable:
         prefixes, last_words = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
         for n in range(1, order):
             keys, ends = _extensions(ids[n - 1], ids[0], ids[0], sentences.offsets)
-            table = KeyTable()
+            table = KeyTable(len(keys) // 2)
             numbers = table.add(keys)
             ids[n, ends] = numbers + starts[-1]
             example = np.empty(len(table), np.int32)
@@ -119,7 +119,7 @@ class NgramTable:
 
     def find_words(self, sentences: Ragged) -> Ragged:
         """Turn token keys into word ids, -1 where unknown."""
-        return sentences.with_values(self._lookup[0].find(sentences.values))
+        return sentences.with_values(self._lookup(1).find(sentences.values))
 
     def find(self, words: Ragged, order: int | None = None) -> Ngrams:
         """Look up the n-grams of word ids; those not in the table are -1."""
@@ -128,7 +128,7 @@ class NgramTable:
         for n in range(1, min(len(ids), self.order)):
             suffixes = ids[n - 1 if self.holds_suffixes else 0]
             keys, ends = _extensions(ids[n - 1], ids[0], suffixes, words.offsets)
-            _place(ids[n], ends, self._lookup[n].find(keys), self.order_starts[n])
+            _place(ids[n], ends, self._lookup(n + 1).find(keys), self.order_starts[n])
         return Ngrams(ids, words.offsets)
 
     def number(self, sentences: Ragged) -> Ngrams:
@@ -138,10 +138,15 @@ class NgramTable:
         ids = np.where((known < 0) & (own >= 0), own + np.int32(len(self)), known)
         return Ngrams(ids, sentences.offsets)
 
+    def _lookup(self, order: int) -> KeyTable:
+        if order not in self._tables:
+            keys = self.word_keys if order == 1 else pair_keys(*self.parts_of_order(order))
+            self._tables[order] = KeyTable.of(keys)
+        return self._tables[order]
+
     @cached_property
-    def _lookup(self) -> list[KeyTable]:
-        longer = [pair_keys(*self.parts_of_order(n)) for n in range(2, self.order + 1)]
-        return [KeyTable.of(keys) for keys in (self.word_keys, *longer)]
+    def _tables(self) -> dict[int, KeyTable]:
+        return {}
 
 
 def first_in_row(sentences: Ragged) -> Array:

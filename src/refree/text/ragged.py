@@ -86,16 +86,22 @@ class Ragged:
         mirrors = np.repeat(self.offsets[:-1] + self.offsets[1:] - 1, self.lengths)
         return self.with_values(self.values[mirrors - np.arange(len(self.values))])
 
-    def padded(self, first: object, last: object = None) -> "Ragged":
-        """Put one value before each row and, if given, one after it."""
-        offsets = offsets_of(self.lengths + (1 if last is None else 2))
+    def padded(self, first: object = None, last: object = None) -> "Ragged":
+        """Put a value before each row, or after it, or both."""
+        offsets = offsets_of(self.lengths + (first is not None) + (last is not None))
         values = np.empty(offsets[-1], self.values.dtype)
         inside = np.ones(offsets[-1], bool)
-        values[offsets[:-1]], inside[offsets[:-1]] = first, False
-        if last is not None:
-            values[offsets[1:] - 1], inside[offsets[1:] - 1] = last, False
+        for places, value in ((offsets[:-1], first), (offsets[1:] - 1, last)):
+            if value is not None:
+                values[places], inside[places] = value, False
         values[inside] = self.values
         return Ragged(values, offsets)
+
+    def shifted(self, first: object) -> Array:
+        """Return the value before each one in its row, and `first` at a row's start."""
+        values = np.roll(self.values, 1)
+        values[self.offsets[:-1][self.lengths > 0]] = first
+        return values
 
     def sum(self, values: Array) -> Array:
         """Add up `values`, which has one entry for each of this array's, row by row."""

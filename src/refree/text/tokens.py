@@ -69,8 +69,14 @@ class Tokens:
         return self.keys.with_values(self._span_keys(starts, self.ends))
 
     def character_keys(self) -> Ragged:
-        starts = np.arange(len(self.characters.values), dtype=np.int32)
-        return self.characters.with_values(self._span_keys(starts, starts + 1))
+        """Return a key for each character, with one space for each run of them between tokens."""
+        text = self.characters
+        visible = characters.character_kinds()[text.values] != SPACE
+        starts = np.arange(len(visible), dtype=np.int32)
+        keep = visible.copy()
+        keep[self.starts[self.keys.place_in_row() > 0] - 1] = True
+        # A space is hashed as nothing at all, which makes every kind of space the same.
+        return text.with_values(self._span_keys(starts, starts + visible)).where(keep)
 
     def _span_keys(self, starts: Array, ends: Array) -> Array:
         return _hash_spans(self.characters.values, starts, ends, characters.folded_forms())

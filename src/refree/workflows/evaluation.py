@@ -15,7 +15,7 @@ from refree.metrics import regression
 from refree.model import Model, load
 from refree.progress import bar, note
 from refree.scale import Scale
-from refree.workflows.labelled import holds_edit_rates
+from refree.workflows.labelled import holds_edit_rates, refuse_total_row
 from refree.workflows.labelling import with_edit_rates
 
 
@@ -63,6 +63,7 @@ def evaluate(
         note(f"{unscored.sum():,} rows have no score and are left out.")
     if (~unscored).sum() < 2:
         raise InputError("too few rows to evaluate. Give at least 2 with a score and a label.")
+    refuse_total_row(table[:, 0], early[0].origin.name)
     if lower_is_better is None:
         lower_is_better = holds_edit_rates(label, early) or bool(scale and scale.lower_is_better)
     return _report(*table[~unscored].T, scale=scale, lower_is_better=lower_is_better, seed=seed)

@@ -45,9 +45,9 @@ def references_of(rows: Sequence[Row]) -> list[str]:
 
 def holds_edit_rates(label: str, rows: Sequence[Row]) -> bool:
     """Tell whether a label column is named as an edit rate, or repeats one that is."""
-    return label.lower() in _EDIT_RATES or any(
+    return label.lower().removeprefix("refree_") in _EDIT_RATES or any(
         all(row.has(name) and row.value(name) == row.value(label) for row in rows[:100])
-        for name in _EDIT_RATES
+        for name in (*_EDIT_RATES, "refree_hter")
     )
 
 
@@ -62,7 +62,21 @@ def checked_labels(labels: Sequence[float], name: str, label: str, least: int) -
             f"{name}: the labels are constant: '{label}' is {labels[0]:g} in every row. "
             "Add rows with other values, or name another column with --label."
         )
+    refuse_total_row(np.array(labels), name)
     return np.array(labels)
+
+
+def refuse_total_row(labels: Array, name: str) -> None:
+    """A spreadsheet's closing sum would pass for one huge label."""
+    others, last = labels[:-1], labels[-1]
+    if (
+        len(others) >= 5
+        and abs(last) > 2 * np.abs(others).max()
+        and np.isclose(last, others.sum(), 0.001)
+    ):
+        raise InputError(
+            f"{name}: the last row's label is the total of the others. Delete that row."
+        )
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from refree.progress import note
 from refree.recipes import Recipe
 from refree.resources.arpa import read_arpa
 from refree.resources.building import Resources, build_resources, buildable
+from refree.resources.familiarity import TRAINING_TEXT, Familiarity
 from refree.segment import SIDES, Side
 from refree.selection.interpretants import Selector, fill_pools, fingerprints
 from refree.selection.languages import task_languages
@@ -57,14 +58,18 @@ def prepare_features(
             resources[f"{side}-lm"] = read_arpa(path)
         elif path:
             note(f"The recipe {recipe.name} does not use --{side}-lm.")
+    if TRAINING_TEXT in wanted:
+        resources[TRAINING_TEXT] = Familiarity.of(data.segments, data.groups)
     report = None
-    if material.corpora and wanted:
+    if material.corpora and wanted - resources.keys():
         built, report = _from_corpora(
             data, steering, material, recipe, task, resources, seed, threads
         )
         resources |= built
     elif material.corpora:
         note(f"The recipe {recipe.name} does not use --corpus.")
+    elif material.upcoming:
+        note("--for is not used: it steers the selection from a --corpus.")
     _say_what_is_missing(recipe, resources, bool(material.corpora))
     extractor, table = Extractor.fit(
         recipe.families,

@@ -20,6 +20,7 @@ _MODULES = (
     "ibm2",
     "mbr",
     "consensus",
+    "familiarity",
     "surface",
 )
 
