@@ -1,6 +1,7 @@
 """Notes and progress bars, both on standard error."""
 
 import logging
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,4 +19,6 @@ def bar(
     title: str, items: Iterable[Any] | None = None, *, unit: str, total: int | None = None
 ) -> Any:
     """Return a tqdm bar that shows on a terminal only, and only once the work proves slow."""
-    return tqdm(items, title, total, unit=f" {unit}", disable=None, leave=False, delay=0.5)
+    # Passing `disable=False` would override the user's TQDM_DISABLE.
+    hidden = {} if sys.stderr and sys.stderr.isatty() else {"disable": True}
+    return tqdm(items, title, total, unit=f" {unit}", leave=False, delay=0.5, **hidden)

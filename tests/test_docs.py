@@ -1,0 +1,47 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from refree.recipes import load_recipe
+from tests.helpers import ROOT
+
+
+def text_of(name):
+    return (ROOT / name).read_text("utf-8")
+
+
+def block(name, language):
+    return re.search(f"```{language}\n(.*?)```", text_of(name), re.DOTALL)[1]
+
+
+@pytest.fixture
+def beside_examples(cli):
+    shutil.copytree(ROOT / "examples", "examples")
+
+
+def test_the_commands_page_runs(cli, beside_examples):
+    Path("translations.tsv").write_text("source\ttarget\na\tb\n")
+    Path("post-edits.txt").write_text("c\n")
+    commands = re.findall(r"^    refree (.*)", text_of("docs/commands.md"), re.MULTILINE)
+    assert len(commands) == 10
+    for command in commands:
+        printed = cli(*shlex.split(command))
+        assert printed or Path(command.split()[-1]).stat().st_size
+
+
+def test_the_python_page_runs(beside_examples, capsys):
+    exec(block("docs/python.md", "python"), {})
+    assert capsys.readouterr().out.splitlines()[-1] == "0.25"
+
+
+def test_the_recipe_page_loads(tmp_path):
+    (tmp_path / "own.toml").write_text(block("docs/recipes.md", "toml"))
+    assert load_recipe(tmp_path / "own.toml").selection.fda.polynomial_decay == 2
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = (line for line in text_of("README.md").splitlines() if "bin/pytest" in line)
+    assert command.strip() in text_of(".ci/run")
