@@ -106,6 +106,15 @@ def test_evaluate_gives_no_error_across_scales_and_obeys_direction(model):
         assert result["delta_avg"] > 0
 
 
+def test_labels_take_the_models_direction_only_on_its_scale(quick):
+    rows = [row | {"effort": 5 - row["label"] / 25} for row in labelled_rows()]
+    model = refree.train(rows, label="effort", lower_is_better=True, recipe=quick)
+    own, other = (refree.evaluate(rows, model, label=label) for label in (None, "label"))
+    assert own["pearson"] == pytest.approx(other["pearson"])
+    assert own["mae"] < own["baseline"]["mae"]
+    assert other["mae"] is None
+
+
 def test_label_adds_hter_and_train_takes_post_edits(cli):
     Path("in.jsonl").write_text(
         '{"target": "a b", "pe": "a b"}\n{"target": "a x.", "pe": "a b c."}\n'

@@ -147,7 +147,7 @@ def test_fields_are_written_back_untouched(tmp_path):
     line = '{"source":"\\u00e4", "target": "b", "id": 123456789012345678901234567890, "x": 1.10'
     source = saved(tmp_path, "a.jsonl", line + "}\n")
     assert copy(source, tmp_path / "b.jsonl", {"score": 1}) == line + ', "score":1}\n'
-    written = copy(saved(tmp_path, "a.tsv", BARE_TSV), tmp_path / "b.tsv", {"flags": ("a", "b")})
+    written = copy(saved(tmp_path, "a.tsv", BARE_TSV), tmp_path / "b.tsv", {"flags": ["a", "b"]})
     assert written.splitlines()[1] == 'Größe, bitte\ta "b"\t0.5\ta b'
 
 

@@ -38,7 +38,7 @@ def test_scoring_reads_only_a_little_ahead(model):
 
 def test_empty_segments_get_the_worst_score_and_a_flag(model, quick):
     for found in model.score([("Hello.", ""), ("", "Hallo."), ("Hello.", " \u200b"), (None, None)]):
-        assert (found.score, found.flags) == (model.scale.lowest, ("empty",))
+        assert (found.score, found.flags) == (model.scale.lowest, ["empty"])
         assert found.low <= found.score <= found.high
     rows = [row | {"hter": 1 - row["label"] / 100} for row in labelled_rows()]
     by_edits = refree.train(rows, label="hter", recipe=quick)
@@ -49,7 +49,7 @@ def test_one_row_past_the_limit_does_not_end_a_run(model):
     pairs = [("a " * 50_000, "Brief " * 16_000), ("a" * 100_001, "b"), PAIRS[0]]
     longest, too_long, usual = model.score(pairs)
     assert longest.score is not None
-    assert too_long == refree.Estimate(None, None, None, ("too-long",))
+    assert too_long == refree.Estimate(None, None, None, ["too-long"])
     assert usual == next(model.score(PAIRS))
     assert np.isnan(model.features(pairs[1:])).all(axis=1).tolist() == [True, False]
 
@@ -96,10 +96,10 @@ def test_a_recipe_can_name_input_columns(tmp_path):
     sure, blank = model.score(
         [{"source": "a", "target": "b", "confidence": c} for c in ("0,9", "")]
     )
-    assert (sure.score, sure.flags) == (pytest.approx(90, abs=0.1), ())
+    assert (sure.score, sure.flags) == (pytest.approx(90, abs=0.1), [])
     assert (blank.score, blank.flags) == (
         pytest.approx(model.scale.mean, abs=0.1),
-        ("missing-input",),
+        ["missing-input"],
     )
     with pytest.raises(refree.InputError, match="no column 'confidence'"):
         list(model.score(NEW))

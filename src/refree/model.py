@@ -30,7 +30,6 @@ from refree.selection.languages import parse_languages
 from refree.storage import stored
 from refree.threads import map_in_order, one_blas_thread
 
-_UNSCORED = Estimate(None, None, None, ("too-long",))
 _SIGNIFICANT_DIGITS = 6
 
 
@@ -159,7 +158,7 @@ class Model:
 
     def _checked(self, segment: Segment, predicted: list[float], lacking: bool) -> Estimate:
         if segment.too_long:
-            return _UNSCORED
+            return Estimate(None, None, None, ["too-long"])
         score, low, high = predicted
         flags = []
         for check in CHECKS:
@@ -169,7 +168,7 @@ class Model:
                     score = self.scale.worst
         if lacking:
             flags.append("missing-input")
-        return Estimate(score, min(low, score), max(high, score), tuple(flags))
+        return Estimate(score, min(low, score), max(high, score), flags)
 
     @property
     def _decimals(self) -> int:

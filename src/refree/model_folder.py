@@ -99,7 +99,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
 def _is_model_or_empty(folder: Path) -> bool:
     if not folder.is_dir():
         return False
-    names = [entry.name for entry in folder.iterdir()]
+    names = [entry.name for entry in folder.iterdir() if not entry.match(".*.partial")]
     try:
         return not names or bool(_read_manifest(folder))
     except (OSError, ValueError):

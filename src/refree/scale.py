@@ -40,11 +40,12 @@ class Scale:
     def could_hold(self, values: Array) -> bool:
         """Tell whether values can be on this scale.
 
-        They are not if a quarter lie well outside it, as 0-100 does against 0-1, or if ten or
-        more huddle in a far corner of it, as 0-1 does against 0-100.
+        They are not if a quarter lie far outside it, as 0-100 does against 0-1; if nearly all lie
+        outside it, as 0-1 does against 1-5; or if they huddle in a far corner of it, as 0-1 does
+        against 0-100.
         """
-        span = self.highest - self.lowest
-        outside = np.abs(values - self.clip(values)) > span / 10
+        span, excess = self.highest - self.lowest, np.abs(values - self.clip(values))
+        outside = (excess > span / 2).mean() > 0.25 or (excess > 0).mean() > 0.8
         huddled = len(values) >= 10 and 0 < np.ptp(values) < span / 15
         far = abs(values.mean() - self.mean) > 1.25 * self.deviation
-        return not (outside.mean() > 0.25 or (huddled and far))
+        return not (outside or (huddled and far))

@@ -43,7 +43,7 @@ class Estimate:
     score: float | None
     low: float | None
     high: float | None
-    flags: tuple[str, ...] = ()
+    flags: list[str]
 
 
 def in_batches(

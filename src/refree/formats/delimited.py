@@ -169,7 +169,7 @@ def _write(results: Iterable[tuple[Row, Mapping[str, Any]]], format: str) -> Ite
                 "column for it. Write .jsonl instead."
             )
         cells = [_given_cell(row.fields.get(column)) for column in columns]
-        cells += [" ".join(value) if type(value) is tuple else value for value in added.values()]
+        cells += [" ".join(value) if type(value) is list else value for value in added.values()]
         yield join(cells).removesuffix("\r\n") + "\n"
 
 

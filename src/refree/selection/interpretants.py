@@ -13,7 +13,13 @@ from refree.progress import bar, note
 from refree.segment import SIDES, Side
 from refree.selection import parfda
 from refree.selection.fda import Fda5
-from refree.selection.languages import Languages, check_direction, detect, release_identifier
+from refree.selection.languages import (
+    Languages,
+    check_direction,
+    detect,
+    release_identifier,
+    sides_in,
+)
 from refree.selection.parfda import Request, Selection, bigram_coverage
 from refree.selection.pool import BLOCK_LINES, Pool
 from refree.text.tokens import tokenise
@@ -69,7 +75,7 @@ def fill_pools(
             check_direction(corpus, languages)
             routes, fits = [(pools.parallel, [0, 1])], True
         else:
-            sides = [side for side, own in zip(SIDES, languages, strict=True) if own == detected[0]]
+            sides = sides_in(detected[0], languages)
             routes, fits = [(monolingual[side], [0]) for side in sides or SIDES[1:]], bool(sides)
         if not fits:
             note(

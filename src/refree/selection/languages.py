@@ -8,6 +8,7 @@ from typing import Any
 from refree.errors import InputError
 from refree.formats.corpus import Corpus
 from refree.progress import note
+from refree.segment import SIDES, Side
 
 Languages = tuple[str, str]
 
@@ -57,6 +58,10 @@ def task_languages(langs: str | None, sources: Sequence[str], targets: Sequence[
         for code, detected in zip(given, found, strict=True)
     )
     return source, target
+
+
+def sides_in(language: str, languages: Languages) -> list[Side]:
+    return [side for side, own in zip(SIDES, languages, strict=True) if own == language]
 
 
 def check_direction(corpus: Corpus, languages: Languages) -> None:

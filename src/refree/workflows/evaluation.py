@@ -33,11 +33,10 @@ def evaluate(
 ) -> dict[str, Any]:
     """Return every metric with its 95% bootstrap interval, and the same for predicting the mean.
 
-    `label` defaults to the column that the model was trained on, and `lower_is_better`, which is
-    about the labels, to the model's direction. With `gold` post-edits, the label is HTER.
-
-    Correlations and DeltaAvg are positive when the
-    better rows get the better scores. Errors are None if scores and labels are on different scales.
+    `label` defaults to the column that the model was trained on; with `gold` post-edits it is HTER.
+    `lower_is_better` is about the labels, and defaults to the model's direction if they are on its
+    scale. Correlations and DeltaAvg are positive when better rows get better scores. Errors are
+    None if scores and labels are on different scales.
     """
     if predicted is not None and model is not None:
         raise InputError("give either a model or --predicted, not both.")
@@ -65,7 +64,8 @@ def evaluate(
         raise InputError("too few rows to evaluate. Give at least 2 with a score and a label.")
     refuse_total_row(table[:, 0], early[0].origin.name)
     if lower_is_better is None:
-        lower_is_better = holds_edit_rates(label, early) or bool(scale and scale.lower_is_better)
+        inherited = scale is not None and scale.lower_is_better and scale.could_hold(table[:, 0])
+        lower_is_better = inherited or holds_edit_rates(label, early)
     return _report(*table[~unscored].T, scale=scale, lower_is_better=lower_is_better, seed=seed)
 
 

@@ -11,7 +11,7 @@ from refree.segment import SIDES, Side
 from refree.selection import parfda
 from refree.selection.fda import Fda5
 from refree.selection.interpretants import Budget, copy_corpus, fingerprints
-from refree.selection.languages import check_direction, detect, task_languages
+from refree.selection.languages import check_direction, detect, sides_in, task_languages
 from refree.selection.parfda import Request
 from refree.selection.pool import Pool, scratch_folder
 from refree.workflows.unlabelled import open_corpora, read_task_text
@@ -58,22 +58,23 @@ def select(
     task, references = read_task_text(for_text, how)
     barred = fingerprints([*task["source"], *task["target"], *references])
     parallel = _all_parallel(corpora)
-    if parallel:
+    sides: list[Side] = ["source"]
+    if parallel or any(task["target"]):
         languages = task_languages(langs, task["source"], task["target"])
-        for one in corpora:
-            check_direction(one, languages)
-    # Sentences on their own may be for the text's targets, as a language model's are.
-    side: Side = "source"
-    if not parallel and any(task["target"]):
-        source, target = task_languages(langs, task["source"], task["target"])
-        side = "target" if source != target == detect(corpora[0].sample()[0]) else "source"
+        if parallel:
+            for one in corpora:
+                check_direction(one, languages)
+        else:
+            sides = sides_in(detect(corpora[0].sample()[0]), languages) or sides
     with scratch_folder() as folder:
         pool = Pool(folder / "pool")
         for one in corpora:
             copy_corpus(one, [(pool, [0, 1] if parallel else [0])])
-        request = Request.for_text(task[side], barred, budget.fda)
-        found = parfda.select(pool, request, words, splits=splits, threads=threads, seed=seed)
-    columns = dict(zip(SIDES, (0, 1), strict=True)) if parallel else {side: 0}
+        request = Request.for_text([text for side in sides for text in task[side]], barred, fda)
+        found = parfda.select(
+            pool, request, budget.words, splits=budget.splits, threads=threads, seed=seed
+        )
+    columns = dict(zip(SIDES, (0, 1), strict=True)) if parallel else dict.fromkeys(sides, 0)
     coverage = {
         name: parfda.bigram_coverage(task[name], found.column(column))
         for name, column in columns.items()
