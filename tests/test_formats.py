@@ -86,6 +86,7 @@ def test_a_code_page_is_named_and_never_guessed(tmp_path):
         ),
         ("a.csv", CLEAN + "a,b,good\n", "line 4: 'label' is 'good', which is not a number"),
         ("a.csv", CLEAN + "a,b,nan\n", "line 4: 'label' is 'nan'"),
+        ("a.csv", CLEAN + "a,b,1e200\n", "past the limit"),
         ("a.csv", CLEAN + "a,b,\n", "line 4: 'label' is empty"),
         ("a.csv", CLEAN + 'a,b,"1,234"\n', "decimals or thousands"),
         ("a.csv", CLEAN + "a,b,c,1\n", "line 4: 4 cells under a header of 3"),

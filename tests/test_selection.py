@@ -3,6 +3,7 @@ import math
 from collections import Counter
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import refree
@@ -127,7 +128,7 @@ def test_a_corpus_the_wrong_way_round_is_refused(langs, quick):
         refree.select(CORPUS, NEW, words=50, langs=langs, swap=True)
     with pytest.raises(refree.InputError, match="the reverse of --langs"):
         refree.select(backwards, NEW, words=50, langs="de-en")
-    swapped = refree.select(backwards, NEW, words=50, langs=langs, swap=True)
+    swapped = refree.select(pd.DataFrame(backwards), NEW, words=50, langs=langs, swap=True)
     assert swapped == refree.select(CORPUS, NEW, words=50)
 
 

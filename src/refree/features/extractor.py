@@ -116,9 +116,6 @@ class Extractor:
             for part in usable_parts(family, self.resources):
                 for name, description, values in part.compute(batch):
                     yield Column(f"{family}.{name}", description, values)
-        largest = float(np.finfo(np.float32).max)
         for name in self.input_columns:
             values = np.array([segment.numbers.get(name, np.nan) for segment in batch.segments])
-            yield Column(
-                f"input.{name}", f"the input column {name}", values.clip(-largest, largest)
-            )
+            yield Column(f"input.{name}", f"the input column {name}", values)

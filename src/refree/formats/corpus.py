@@ -10,7 +10,7 @@ from refree.formats.streams import PathLike, extension_of, name_of, read_lines
 from refree.progress import note
 
 CorpusData = PathLike | Iterable[Any]
-"""A corpus file, or an iterable of pairs or of sentences."""
+"""A corpus file, or pairs or sentences in an iterable or a DataFrame."""
 
 _SAMPLE_LINES = 500
 _HEADERS = (["source", "target"], ["src", "mt"], ["src", "tgt"])
@@ -32,7 +32,8 @@ class Corpus:
                     "on each line. Save it that way, as .tsv or .txt."
                 )
         else:
-            self.name, self._lines = "the corpus", map(_as_line, data)
+            items = data.itertuples(index=False) if hasattr(data, "itertuples") else data
+            self.name, self._lines = "the corpus", map(_as_line, items)
         self._head = list(islice(filter(str.strip, self._lines), _SAMPLE_LINES))
         if self._head and self._head[0].lower().split()[:3] in _HEADERS:
             del self._head[0]

@@ -14,6 +14,8 @@ _ALIASES = {"source": ("src",), "target": ("mt",), "post_edit": ("pe", "referenc
 
 _COMMA_NUMBER = re.compile(r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+# Features are 32-bit numbers, and learners square them.
+_LARGEST = 1e18
 _NO_VALUE = frozenset({"", "nan", "<na>", "none", "null", "na", "n/a", "#n/a"})
 
 
@@ -101,9 +103,11 @@ class Row:
             number = float({"True": "1", "False": "0"}.get(written, written))
         except ValueError:
             number = math.nan
-        if math.isfinite(number):
+        if abs(number) <= _LARGEST:
             return number
-        if _MAYBE_THOUSANDS.fullmatch(written):
+        if math.isfinite(number):
+            cause = f"is {number:g}, past the limit of {_LARGEST:g}"
+        elif _MAYBE_THOUSANDS.fullmatch(written):
             cause = f"is '{written}', whose comma may mark decimals or thousands"
         else:
             cause = f"is '{written[:40]}', which is not a number" if written else "is empty"
