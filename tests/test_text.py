@@ -8,6 +8,7 @@ from sacrebleu.metrics import BLEU
 from refree.text.keytable import KeyTable
 from refree.text.matching import compare, information
 from refree.text.ngrams import NgramTable, number_together
+from refree.text.terms import ACROSS, terms_by_kind
 from refree.text.tokens import split_at_spaces, tokenise
 from tests.helpers import ngrams, random_sentences
 
@@ -42,6 +43,13 @@ def test_a_token_never_spans_two_texts():
 def test_fingerprints_ignore_case_spacing_and_punctuation():
     prints = tokenise(["Don't go!", "do n't  go", "Don't go now!"]).fingerprints()
     assert prints[0] == prints[1] != prints[2]
+
+
+def test_terms_of_different_kinds_share_no_key():
+    kinds = terms_by_kind(tokenise(["a b"]), tokenise(["a b"]))
+    across = {key for name in ACROSS for key in kinds.pop(name).values}
+    groups = [across, *(set(terms.values) for terms in kinds.values())]
+    assert len(set().union(*groups)) == sum(map(len, groups))
 
 
 def test_key_table_agrees_with_a_dict_while_it_grows():

@@ -11,7 +11,8 @@ from refree.text.tokens import Tokens
 ENDING = 3
 ACROSS = ("across.before", "across.level", "across.after")
 
-_EDGE = np.uint64(1)
+# Unlike any kind's number, since both are mixed into keys in the same way.
+_EDGE = np.uint64(2**63 + 1)
 
 
 def terms_by_kind(source: Tokens, target: Tokens) -> dict[str, Ragged]:
