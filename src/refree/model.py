@@ -17,7 +17,6 @@ from refree.formats.fields import Reading
 from refree.formats.rows import Row
 from refree.formats.streams import PathLike
 from refree.learning.estimator import Estimator
-from refree.learning.wording import Wording
 from refree.model_folder import FORMAT_VERSION, read_model, write_model
 from refree.resources.arpa import write_arpa
 from refree.resources.familiarity import TRAINING_TEXT, Familiarity
@@ -135,7 +134,7 @@ class Model:
             "holds_corpus_text": bool(resources.keys() - {TRAINING_TEXT}),
             "corpus_sentences": sum(map(len, indexes.values())),
             "holds_training_terms": TRAINING_TEXT in resources
-            or any(isinstance(member, Wording) for member in self.estimator.ensemble.members),
+            or self.estimator.ensemble.reads_terms,
             "training": self.training,
         }
 

@@ -14,6 +14,7 @@ from refree.learning.projection import TrainingSet
 from refree.learning.ridge import Linear
 from refree.learning.stacking import Stack, choose_stack
 from refree.learning.validation import Candidate, Tuning, Validation
+from refree.learning.wording import Wording
 from refree.metrics.regression import ERRORS, measure, pearson
 from refree.scale import Scale
 from refree.storage import stored
@@ -30,6 +31,10 @@ class Ensemble:
     members: tuple[Fitted, ...]
     blend: Linear
     scale: Scale
+
+    @property
+    def reads_terms(self) -> bool:
+        return any(isinstance(member, Wording) for member in self.members)
 
     def predict(self, table: FeatureTable) -> Array:
         columns = np.column_stack([member.predict(table) for member in self.members])
@@ -94,6 +99,7 @@ def fit_estimator(
         candidates = validation.candidates()
         stack = choose_stack(candidates, validation)
         folds, mean = len(validation.held_out()), validation.predict_mean()
+        # The folds' copies of the rows would otherwise stay through the largest fits.
         del validation
         held_out = fit(stack, tuned).predict(table[calibration])
         intervals = fit_intervals(tuned.scaling, tuned.matrix, stack.predictions, tuned.labels)

@@ -62,8 +62,8 @@ class TrainingSet:
     @cached_property
     def term_vectors(self) -> tuple[TermVectors, Any]:
         """The vectoriser learned from the rows' terms, and their vectors."""
-        terms = self._table[self._rows].terms
-        assert terms is not None
+        assert self._table.terms is not None
+        terms = self._table.terms.take(np.arange(len(self._table))[self._rows])
         vectors = TermVectors.fit(terms)
         return vectors, vectors(terms)
 

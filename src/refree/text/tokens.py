@@ -25,6 +25,7 @@ _COMMA, _PERIOD = ord(","), ord(".")
 
 # For each kind of first character, a bit for each kind that continues its token.
 _WORD_TAKES = 1 << LETTER | 1 << DIGIT | 1 << MARK
+# Bit 7 is no kind; it only tells a number from a word.
 _NUMBER_TAKES = np.uint64(_WORD_TAKES | 1 << 7)
 _TAKES = np.full(SYMBOL + 1, 1 << MARK, np.uint64)
 _TAKES[[SPACE, LETTER, DIGIT]] = 0, _WORD_TAKES, _NUMBER_TAKES

@@ -102,5 +102,6 @@ def train(
         seed=seed,
         threads=threads,
     )
+    extractor = replace(extractor, with_terms=estimator.ensemble.reads_terms)
     training = {"rows": len(table), "seed": seed, "corpus": corpus_report, **report}
     return Model(chosen.name, recipe.name, languages, label, extractor, estimator, training)
