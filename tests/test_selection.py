@@ -8,7 +8,7 @@ import pytest
 
 import refree
 from refree.selection import parfda
-from refree.selection.languages import parse_languages
+from refree.text.languages import parse_languages
 from tests.helpers import CORPUS, NEW, TRAIN, labelled_rows, ngrams, random_sentences, table
 
 POOL = sorted({f"{line} p{n}" for n, line in enumerate(random_sentences(300, 0, 60))})

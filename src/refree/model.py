@@ -25,8 +25,8 @@ from refree.resources.language_model import LanguageModel
 from refree.resources.lexicon import Lexicon
 from refree.scale import Scale
 from refree.segment import Estimate, Segment, Side, in_batches
-from refree.selection.languages import parse_languages
 from refree.storage import stored
+from refree.text.languages import parse_languages
 from refree.threads import map_in_order, one_blas_thread
 
 _SIGNIFICANT_DIGITS = 6

@@ -13,15 +13,10 @@ from refree.progress import bar, note
 from refree.segment import SIDES, Side
 from refree.selection import parfda
 from refree.selection.fda import Fda5
-from refree.selection.languages import (
-    Languages,
-    check_direction,
-    detect,
-    release_identifier,
-    sides_in,
-)
+from refree.selection.languages import check_direction, sides_in
 from refree.selection.parfda import Request, Selection, bigram_coverage
 from refree.selection.pool import BLOCK_LINES, Pool
+from refree.text.languages import Languages, detect, release_identifier
 from refree.text.tokens import tokenise
 
 

@@ -1,47 +1,12 @@
 """Decide which side of a task each column of a corpus serves."""
 
-import re
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
 
 from refree.errors import InputError
 from refree.formats.corpus import Corpus
 from refree.progress import note
 from refree.segment import SIDES, Side
-
-Languages = tuple[str, str]
-
-_SAMPLE_CHARACTERS = 6000
-
-
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
-
-
-def release_identifier() -> None:
-    """Give back the 100 MB that detection holds; it loads again when needed."""
-    _identifier.cache_clear()
-
-
-def detect(texts: Sequence[str]) -> str:
-    """Return the language that a sample of the texts most resembles."""
-    spread = texts[:: 1 + len(texts) // 100]
-    return _identifier().classify(" ".join(text[:200] for text in spread)[:_SAMPLE_CHARACTERS])[0]
-
-
-def parse_languages(langs: str) -> Languages:
-    """Read `en-de`, or `en` for one language. Regions, as in `en-US-pt-BR`, are dropped."""
-    parts = re.split(r"[-:,]", langs.strip())
-    if len(parts) > 2:
-        parts = [part for part in parts if not re.fullmatch(r"[A-Z]{2}|[A-Z][a-z]{3}|\d{3}", part)]
-    codes = [part.partition("_")[0].lower() for part in parts]
-    if not 1 <= len(codes) <= 2 or not all(re.fullmatch("[a-z]{2,3}", code) for code in codes):
-        raise InputError(f"--langs '{langs}' is not a language pair. Write it like en-de.")
-    return codes[0], codes[-1]
+from refree.text.languages import Languages, detect, identifier, parse_languages
 
 
 def task_languages(langs: str | None, sources: Sequence[str], targets: Sequence[str]) -> Languages:
@@ -54,7 +19,7 @@ def task_languages(langs: str | None, sources: Sequence[str], targets: Sequence[
             "Name the sources' language first."
         )
     source, target = (
-        code if code in _identifier().labels else detected
+        code if code in identifier().languages else detected
         for code, detected in zip(given, found, strict=True)
     )
     return source, target

@@ -14,8 +14,8 @@ from refree.learning.splits import LEAST_CALIBRATION_ROWS, calibration_rows
 from refree.model import Model
 from refree.recipes import Recipe, load_recipe
 from refree.scale import Scale
-from refree.selection.languages import parse_languages
 from refree.tasks import find_task
+from refree.text.languages import parse_languages
 from refree.workflows.labelled import read_labelled
 from refree.workflows.labelling import with_edit_rates
 from refree.workflows.preparation import Material, prepare_features
