@@ -113,7 +113,25 @@ def _encoded(text: str) -> bytes:
 
 @cache
 def _load() -> Identifier:
-    return _unpack()
+    """Map an unpacked copy from the cache, which saves half a second of decompressing."""
+    try:
+        folder = prepared(f"py3langid-{py3langid.__version__}", _save)
+    except ModelError:
+        return _unpack()
+    try:
+        arrays = (
+            np.load(folder / f"{field.name}.npy", mmap_mode="r") for field in fields(Identifier)
+        )
+        return Identifier(*map(np.asarray, arrays))
+    except (OSError, ValueError, EOFError) as error:
+        note(f"{folder} cannot be read ({error}), which slows the start. Delete it.")
+        return _unpack()
+
+
+def _save(folder: Path) -> None:
+    unpacked = _unpack()
+    for field in fields(Identifier):
+        np.save(folder / f"{field.name}.npy", getattr(unpacked, field.name))
 
 
 def _unpack() -> Identifier:

@@ -1,0 +1,93 @@
+"""Plain rules that every model applies beside its learner."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from refree.checks import copying
+from refree.checks.language import find_language_faults
+from refree.checks.length import find_length_faults
+from refree.checks.numbers import judge_numbers
+from refree.checks.placeholders import judge_placeholders
+from refree.checks.repetition import find_repetition
+from refree.checks.scripts import DIGIT, MARKUP, weighed_kinds
+from refree.checks.survey import Survey
+from refree.checks.tags import judge_tags
+from refree.checks.verdict import FLAGS, WORST, Finding, Verdict
+from refree.segment import Segment
+from refree.text.languages import Languages
+
+__all__ = ["CHECKS", "FLAGS", "Check", "Verdict", "review"]
+
+_CLEAN = Verdict()
+_EMPTY = Verdict(("empty",), WORST)
+# Each rule sees only the rows that hold a character of its kind.
+_PAIR_RULES = ((DIGIT, judge_numbers), (MARKUP, judge_placeholders), (MARKUP, judge_tags))
+
+
+def review(
+    segments: Sequence[Segment],
+    *,
+    translation: bool,
+    languages: Languages | None,
+    known_languages: Collection[str] | None,
+) -> list[Verdict]:
+    """Return a verdict for each segment, which depends on that segment alone. Thread-safe.
+
+    Parameters
+    ----------
+    translation
+        If false, the sides are any two sentences, and only `empty` applies.
+    languages
+        The codes that the user named, if any.
+    known_languages
+        The codes that the model's encoder knows; None if it has no encoder.
+    """
+    if not segments:
+        return []
+    survey = Survey(segments)
+    is_empty = (survey.lengths.reshape(-1, 2).min(axis=1) == 0).tolist()
+    verdicts = [_EMPTY if empty else _CLEAN for empty in is_empty]
+    if not translation:
+        return verdicts
+
+    findings: defaultdict[int, list[Finding]] = defaultdict(list)
+    for row, finding in _find_faults(survey, languages, known_languages):
+        findings[row].append(finding)
+    fine_copies = set()
+    for row in copying.suspects(survey):
+        fault, fine = copying.judge_copy(segments[row].source, segments[row].target, languages)
+        if fault or fine:
+            findings[row] += [fault] if fault else []
+        if fine:
+            fine_copies.add(row)
+    for row, found in findings.items():
+        if not is_empty[row]:
+            verdicts[row] = Verdict.of(found, fine_as_copy=row in fine_copies)
+    return verdicts
+
+
+def _find_faults(
+    survey: Survey, languages: Languages | None, known_languages: Collection[str] | None
+) -> Iterator[tuple[int, Finding]]:
+    yield from find_language_faults(survey, languages, known_languages)
+    yield from find_repetition(survey)
+    yield from find_length_faults(survey)
+    for kind, judge in _PAIR_RULES:
+        for row in survey.rows_with(kind):
+            if finding := judge(*survey.texts[2 * row : 2 * row + 2]):
+                yield row, finding
+
+
+@dataclass(frozen=True)
+class Check:
+    flag: str
+    fails: Callable[[Segment], bool]
+    scores_worst: bool
+
+
+def _has_an_empty_side(segment: Segment) -> bool:
+    return not (weighed_kinds(segment.source).any() and weighed_kinds(segment.target).any())
+
+
+CHECKS = (Check("empty", _has_an_empty_side, scores_worst=True),)

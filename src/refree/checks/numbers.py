@@ -1,0 +1,81 @@
+"""Numbers that the target changes, loses or adds."""
+
+import re
+
+from refree.checks.literals import without_markup
+from refree.checks.numerals import Numeral, numerals_in, spelled_values
+from refree.checks.verdict import ERROR, NO_CAP, Finding
+
+_WRITTEN = re.compile(r"\d+(?:[.,]\d+)*+(?:\s?[^\W\d]{0,2}?(?:ill|ил|[万萬亿億])\w{0,4})?")
+# A translator may convert these to the reader's own measures.
+_CONVERTIBLE = re.compile(
+    r"(?:\b|(?<=\d))(?:miles?|mph|f(?:ee|oo)?t|inch(?:es)?|yards?|pounds?|lbs?|ounces?|oz|gallons?"
+    r"|acres?|stone|fahrenheit|degrees|floor)\b|°\s?F|[斤亩折]",
+    re.IGNORECASE,
+)
+# Up to here, any language may spell a number out.
+_SPELLABLE = 100
+
+
+def judge_numbers(source: str, target: str) -> Finding | None:
+    if _WRITTEN.findall(source) == _WRITTEN.findall(target):
+        return None
+    source, target = without_markup(source), without_markup(target)
+    expected, found = numerals_in(source), numerals_in(target)
+    lost, added = _unmatched(expected, found, target), _unmatched(found, expected, source)
+    if lost and added:
+        converted = _CONVERTIBLE.search(source) or _CONVERTIBLE.search(target)
+        if converted:
+            return None
+        return Finding("numbers", ERROR if len(lost) == len(added) else NO_CAP)
+    if not all(map(_may_be_spelled, lost + added)):
+        return Finding("numbers", NO_CAP)
+    return None
+
+
+def _unmatched(numerals: list[Numeral], others: list[Numeral], other_text: str) -> list[Numeral]:
+    offered = {value for other in others for value in (*other.values, *other.parts)}
+    hours = {_hour(other) for other in others if other.is_time}
+    # A scale word that is not in the table leaves the digits as the only evidence.
+    digits = {(other.digits, other.scaled) for other in others}
+
+    def is_matched(numeral: Numeral) -> bool:
+        if not offered.isdisjoint(numeral.values) or (numeral.digits, not numeral.scaled) in digits:
+            return True
+        return all(
+            part in offered
+            or not offered.isdisjoint(_other_years(part))
+            or (index == 0 and _is_hour(part, numeral.is_time, offered, hours))
+            for index, part in enumerate(numeral.parts or [max(numeral.values)])
+        )
+
+    unmatched = [numeral for numeral in numerals if not is_matched(numeral)]
+    if unmatched:
+        offered |= spelled_values(other_text)
+    return [numeral for numeral in unmatched if not is_matched(numeral)]
+
+
+def _hour(time: Numeral) -> float:
+    return (time.parts[0] if time.parts else max(time.values)) % 12
+
+
+def _is_hour(value: float, is_time: bool, offered: set[float], hours: set[float]) -> bool:
+    """Whether the other side has this hour on the other clock, of 12 hours or of 24."""
+    if value > 24:
+        return False
+    return value % 12 in hours or (is_time and not offered.isdisjoint((value - 12, value + 12)))
+
+
+def _other_years(value: float) -> tuple[float, ...]:
+    """Return the ways to write a year with or without its century, and the century itself."""
+    if 1700 <= value < 2100:
+        return (value % 100,)
+    if value < 100:
+        return (1700 + value, 1800 + value, 1900 + value, 2000 + value)
+    return ()
+
+
+def _may_be_spelled(numeral: Numeral) -> bool:
+    if numeral.is_time or len(numeral.digits) <= 1:
+        return True
+    return any(value <= _SPELLABLE and value.is_integer() for value in numeral.values)

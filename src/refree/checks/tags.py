@@ -1,0 +1,44 @@
+"""XML and HTML tags."""
+
+import re
+from collections import Counter
+
+from refree.checks.literals import TAG
+from refree.checks.verdict import ERROR, Finding
+
+# Alone and without attributes, any other name is likely prose, as in "Usage: copy <file>".
+_STANDALONE = re.compile(r"[biup]|br|hr|li|td|tr|em|div|span|strong|h[1-6]|\d+", re.IGNORECASE)
+_KEPT_ATTRIBUTE = re.compile(r"""\b(?:id|rid|src)\s?=\s?["']?([^\s"']+)""")
+
+
+def judge_tags(source: str, target: str) -> Finding | None:
+    if "<" not in source and "<" not in target:
+        return None
+    expected, found = TAG.findall(source), TAG.findall(target)
+    closed = {name.lower() for slash, name, _, _ in expected + found if slash}
+    expected_tags, found_tags = _tags(expected, closed), _tags(found, closed)
+    if Counter(expected_tags) != Counter(found_tags):
+        return Finding("tags", ERROR)
+    if _nests(expected_tags, closed) and not _nests(found_tags, closed):
+        return Finding("tags", ERROR)
+    return None
+
+
+def _tags(matches: list[tuple[str, ...]], closed: set[str]) -> list[tuple[str, ...]]:
+    """Return each tag's slash, name and identifying attributes."""
+    return [
+        (slash, name.lower(), *sorted(_KEPT_ATTRIBUTE.findall(attributes)))
+        for slash, name, attributes, empty in matches
+        if empty or "=" in attributes or name.lower() in closed or _STANDALONE.fullmatch(name)
+    ]
+
+
+def _nests(tags: list[tuple[str, ...]], closed: set[str]) -> bool:
+    still_open = []
+    for slash, name, *_ in tags:
+        if slash:
+            if not still_open or still_open.pop() != name:
+                return False
+        elif name in closed:
+            still_open.append(name)
+    return not still_open
