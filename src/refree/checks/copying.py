@@ -79,8 +79,7 @@ def _whole_copy_ceiling(words: list[str], text: str, languages: Languages | None
     is_sentence = bool(_SENTENCE_END.search(text.rstrip()[-8:]))
     joined = " ".join(words)
     # Latin names turn up in text of any script; other scripts rarely travel.
-    foreign = languages is not None and in_foreign_script(joined, languages[1])
-    if foreign and not in_foreign_script(joined, languages[0]) and in_foreign_script(joined, "en"):  # type: ignore[index]
+    if languages and in_foreign_script(joined, languages[1]) and in_foreign_script(joined, "en"):
         return FAILURE
     if len(words) == 1:
         if everyday:

@@ -34,7 +34,7 @@ def _tags(matches: list[tuple[str, ...]], closed: set[str]) -> list[tuple[str, .
 
 
 def _nests(tags: list[tuple[str, ...]], closed: set[str]) -> bool:
-    still_open = []
+    still_open: list[str] = []
     for slash, name, *_ in tags:
         if slash:
             if not still_open or still_open.pop() != name:

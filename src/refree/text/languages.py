@@ -4,15 +4,19 @@ import re
 import threading
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import py3langid
 from numpy.typing import NDArray
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from refree.errors import InputError
+from refree.cache import prepared
+from refree.errors import InputError, ModelError
+from refree.progress import note
 
 Languages = tuple[str, str]
 
