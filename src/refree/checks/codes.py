@@ -1,5 +1,7 @@
 """What a language code implies: its other codes, its close relatives and its scripts."""
 
+from functools import cache
+
 from refree.text.languages import identifier
 
 # The first code of a line stands for the others: old codes, and varieties of one language.
@@ -33,7 +35,14 @@ _SAME = """
     ko kor
 """
 
-# Languages that share whole sentences, or that the identifier takes for one another.
+# Languages that the identifier cannot tell apart.
+_TWINS = """
+    bs hr sr
+    ms id
+    en pcm
+"""
+
+# Languages that share whole sentences, or that the identifier confuses in short text.
 _RELATIVES = """
     bs hr sr sl
     ms id jv su ace
@@ -51,7 +60,6 @@ _RELATIVES = """
     it lij vec co
     nl af fy
     de lb
-    en pcm
     lv ltg
     tr az crh
     tt ba
@@ -98,24 +106,55 @@ _WRITTEN_IN = {
     "Hangul": "ko",
 }
 
+# The identifier learned these languages in one of their scripts only.
+_IDENTIFIED_IN = {
+    "Latin": "az bs crh kab ku tk",
+    "Cyrillic": "kk tt",
+    "Gurmukhi": "pa",
+}
+
 _USUAL_CODES = {code: line.split()[0] for line in _SAME.splitlines() for code in line.split()}
-_FAMILIES = [frozenset(line.split()) for line in _RELATIVES.splitlines()]
 
 
 def usual_code(code: str) -> str:
     return _USUAL_CODES.get(code, code)
 
 
+@cache
+def twins(code: str) -> frozenset[str]:
+    """Return the usual codes of a language and of those that cannot be told from it."""
+    return _kin(code, _TWINS)
+
+
+@cache
 def relatives(code: str) -> frozenset[str]:
-    """Return the usual codes of a language and of those too close to tell from it."""
-    usual = usual_code(code)
-    return frozenset([usual]).union(*(family for family in _FAMILIES if usual in family))
+    """Return the usual codes of a language and of those close to it."""
+    return _kin(code, _TWINS + _RELATIVES)
 
 
-def scripts_of(code: str) -> set[str]:
+def scripts_of(code: str) -> frozenset[str]:
     """Return the scripts that a language is written in; none if they are not known."""
+    listed = _listing(code, _WRITTEN_IN)
+    return listed or frozenset(["Latin"] if _is_identified(code) else [])
+
+
+@cache
+def identified_scripts(code: str) -> frozenset[str]:
+    """Return the scripts in which the identifier would recognise a language."""
+    if not _is_identified(code):
+        return frozenset()
+    return _listing(code, _IDENTIFIED_IN) or scripts_of(code)
+
+
+def _is_identified(code: str) -> bool:
+    return usual_code(code) in map(usual_code, identifier().languages)
+
+
+def _kin(code: str, families: str) -> frozenset[str]:
     usual = usual_code(code)
-    listed = {script for script, codes in _WRITTEN_IN.items() if usual in codes.split()}
-    if not listed and usual in map(usual_code, identifier().languages):
-        return {"Latin"}
-    return listed
+    lines = map(str.split, families.splitlines())
+    return frozenset([usual]).union(*(family for family in lines if usual in family))
+
+
+def _listing(code: str, table: dict[str, str]) -> frozenset[str]:
+    return frozenset(key for key, codes in table.items() if usual_code(code) in codes.split())

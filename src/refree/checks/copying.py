@@ -8,26 +8,26 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from refree.checks.codes import relatives, usual_code
-from refree.checks.language import in_foreign_script, reads_as
+from refree.checks.language import in_foreign_script, language_ceiling, reads_as
+from refree.checks.literals import is_statement, literals_in
 from refree.checks.survey import GRAM, Survey
 from refree.checks.verdict import ERROR, FAILURE, NO_CAP, SEVERE, Finding
-from refree.checks.words import EVERYDAY, PARTICLES, is_ordinary, words_of
+from refree.checks.words import EVERYDAY, PARTICLES, UTTERANCES, is_ordinary, words_of
 from refree.text.languages import Languages
 
-# Longer than any usual name.
-_LONG_TITLE = 7
+# In words, not counting particles. Beyond it, capitals more likely mark a heading.
+_LONGEST_NAME = 4
 
-_SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\bCo)(?<!\bCorp)(?<!\b\w)[.!?。！？।؟]\W?$")
-_STATEMENT = re.compile(
-    r"(?:\$ )?(?:sudo|git|pip3?|npm|npx|yarn|apt|apt-get|brew|conda|cargo|docker|kubectl|curl"
-    r"|wget|ssh|cd|ls|rm|mkdir|chmod|systemctl|python3?) (?:\S+ ?){1,5}+$"
-    r"|(?:from [\w.]+ )?import [\w.]+(?: as \w+)?;?$|#include\b|def \w+\("
-    r"|SELECT .{1,300} FROM |INSERT INTO |DELETE FROM |UPDATE \w+ SET |CREATE TABLE "
-    r"|(?:\w+ ){0,3}[\w.\[\]]+ [-+:]?= \S|(?:if|for|while) ?\(.{1,300}[;{}]$|.{1,300}(?:\);|; ?\})$"
-)
-# What a locale may change in a copy: spaces, quotes, dashes and the marks within numbers.
-_LOCAL_MARKS = re.compile(r"""[\s.,:;!?¿¡'"‘’‚“”„«»‹›「」、。،٫٬–—-]+""")
-_DIGIT = re.compile(r"(?![0-9])\d")
+_SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\bCo)(?<!\bCorp)(?<!\.\w)[.!?。！？।؟]\W?$")
+# What a locale may change in a copy.
+_LOCAL_MARKS = re.compile(r"""[\s.,:;!?¿¡'"‘’‚“”„«»‹›「」、。،٫٬]+""")
+_DASH = re.compile("[–—−]")
+_NATIVE_DIGIT = re.compile(r"(?![0-9])\d")
+_UNIT_SIGN = re.compile("[%$€£¥₹₽]")
+_DATE = re.compile(r"(?<!\d)(\d{1,4})([./-])(\d\d?)\2(\d{2,4})(?!\d)")
+_INITIAL = re.compile(r"\b[A-Z]\.\W")
+_RAISED_PARTICLE = re.compile(rf"(?<=\w )(?:{'|'.join(map(str.title, sorted(PARTICLES)))})\b(?!\.)")
+_PRODUCT_SIGN = re.compile(r"[™®]|[A-Za-z]\d|[a-z][A-Z]|\b(?:Inc|Ltd|LLC|Corp|Edition|Pro)\b")
 
 
 def suspects(survey: Survey) -> Iterator[int]:
@@ -48,64 +48,101 @@ def judge_copy(
     source: str, target: str, languages: Languages | None
 ) -> tuple[Finding | None, bool]:
     """Return the fault in what the target copies, if any, and whether it is fine as a copy."""
-    identical = _without_locale(source) == _without_locale(target)
     source_words, words = words_of(source), words_of(target)
-    if not words or _STATEMENT.match(source.strip()):
-        return None, identical
-    if [word.lower() for word in words] == [word.lower() for word in source_words]:
+    if not words or is_statement(source):
+        return None, _is_identical(source, target)
+    is_whole = [word.lower() for word in words] == [word.lower() for word in source_words]
+    if is_whole:
         ceiling = _whole_copy_ceiling(source_words, source, languages)
         if ceiling is None:
-            return None, identical and _is_label(source_words, source, languages)
+            fine = _is_label(source_words, source, languages) and _is_identical(source, target)
+            return None, fine
     else:
         ceiling = _part_copy_ceiling(source_words, words, languages)
-    if ceiling is None or (languages and _may_stay(words, languages)):
+    if ceiling is None or (languages and _may_stay(words, languages, is_whole=is_whole)):
         return None, False
-    if languages and usual_code(languages[1]) in relatives(languages[0]):
-        # Close relatives do share short sentences, and most words of long ones.
-        if not identical or len(words) < 5:
-            return None, False
-        ceiling = ceiling if len(words) >= 12 else NO_CAP
+    if _is_citation(words, target):
+        travels = not (languages and in_foreign_script(target, languages[1]))
+        ceiling = max(ceiling, NO_CAP if travels else ERROR)
     return Finding("untranslated", ceiling), False
 
 
+def _is_identical(source: str, target: str) -> bool:
+    """Whether the sides differ at most in letter case, punctuation and the format of numbers."""
+    if source == target:
+        return True
+    plain = _without_locale(source)
+    return (
+        bool(plain)
+        and plain == _without_locale(target)
+        and literals_in(source) == literals_in(target)
+    )
+
+
 def _without_locale(text: str) -> str:
-    plain = _DIGIT.sub(lambda digit: str(int(digit[0])), unicodedata.normalize("NFKC", text))
-    return _LOCAL_MARKS.sub("", plain).casefold()
+    text = _DASH.sub("-", unicodedata.normalize("NFKC", text))
+    text = _NATIVE_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+    text = _DATE.sub(lambda date: str(sorted(map(int, date.group(1, 3, 4)))), text)
+    signs = "".join(_UNIT_SIGN.findall(text))
+    return _LOCAL_MARKS.sub("", _UNIT_SIGN.sub("", text)).casefold() + signs
+
+
+def _is_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text.rstrip()[-8:]))
 
 
 def _whole_copy_ceiling(words: list[str], text: str, languages: Languages | None) -> float | None:
-    ordinary = sum(map(is_ordinary, words))
-    everyday = sum(word.lower() in EVERYDAY for word in words)
-    is_sentence = bool(_SENTENCE_END.search(text.rstrip()[-8:]))
+    words = list({word.lower(): word for word in words}.values())
     joined = " ".join(words)
     # Latin names turn up in text of any script; other scripts rarely travel.
     if languages and in_foreign_script(joined, languages[1]) and in_foreign_script(joined, "en"):
         return FAILURE
+    is_sentence = _is_sentence(text)
+    ordinary = sum(map(is_ordinary, words))
     if len(words) == 1:
-        if everyday:
-            return SEVERE if is_sentence or languages else NO_CAP
-        return None
-    if ordinary >= 3 or (ordinary and is_sentence and len(words) >= 3):
+        return SEVERE if joined.lower() in UTTERANCES or (ordinary and is_sentence) else None
+    if ordinary >= 3 or (is_sentence and len(words) >= (3 if ordinary else 4)):
         return FAILURE
-    if ordinary == 2 or (ordinary and (is_sentence or everyday == len(words))):
-        return SEVERE if everyday or is_sentence or len(words) > 2 else NO_CAP
-    content = sum(len(word) > 1 and word.lower() not in PARTICLES for word in words)
-    is_list = text.count(",") >= content / 3
-    if not is_list and (content >= _LONG_TITLE or (is_sentence and len(words) >= 4)):
-        return FAILURE if is_sentence else SEVERE
-    if ordinary:
-        return SEVERE if everyday and len(words) > 2 else NO_CAP
-    return None
+    everyday = sum(word.lower() in EVERYDAY for word in words)
+    if is_sentence:
+        return SEVERE if ordinary or len(words) == 3 else NO_CAP
+    is_sentence_case = any(word.islower() and is_ordinary(word) for word in words)
+    if everyday >= 2 or (everyday and (is_sentence_case or len(words) > 3)):
+        return SEVERE
+    content = sum(word.lower() not in PARTICLES for word in words)
+    if content > _LONGEST_NAME and not _PRODUCT_SIGN.search(text):
+        return SEVERE if content > _LONGEST_NAME + 1 or ordinary else ERROR
+    if ordinary == 2 and len(words) > 2:
+        return SEVERE
+    return NO_CAP if ordinary else None
+
+
+def _is_citation(words: list[str], text: str) -> bool:
+    """Whether capitalised text is the title of a work or a list of names, which often stay."""
+    capitalised = sum(word[0].isupper() for word in words)
+    content = sum(word not in PARTICLES for word in words)
+    if len(words) < 5 or text.isupper() or capitalised < 0.7 * content:
+        return False
+    # A sentence gives itself away by its small words, the more so if they have capitals too.
+    small = sum(word.lower() in EVERYDAY for word in words) + len(_RAISED_PARTICLE.findall(text))
+    if small > 1 + len(words) // 12:
+        return False
+    commas = text.count(",")
+    if commas >= len(words) / 5 or _INITIAL.search(text):
+        return True
+    return content < len(words) and (commas > 0 or (not small and "of" in words))
 
 
 def _is_label(words: list[str], text: str, languages: Languages | None) -> bool:
     """Whether a copy that cannot be faulted is likely right, too."""
-    if _SENTENCE_END.search(text.rstrip()[-8:]) and not text.isupper():
+    if _is_sentence(text) and not text.isupper():
         return False
     if len(words) > 1:
-        return len(words) <= 5
+        return len(words) <= _LONGEST_NAME or bool(_PRODUCT_SIGN.search(text))
     (word,) = words
-    if word.upper() == word.lower():
+    if word.isupper():
+        return True
+    if word.upper() == word.lower() or word.lower() in EVERYDAY:
         return False
     return not (languages and is_ordinary(word) and in_foreign_script(word, languages[1]))
 
@@ -121,7 +158,7 @@ def _part_copy_ceiling(
     share = sum(map(len, copied)) / sum(map(len, words))
     longest = max((len(list(run)) + 1 for was, run in groupby(shared) if was), default=0)
     ordinary = sum(map(is_ordinary, copied))
-    if languages and ordinary and reads_as(" ".join(copied), languages[1]):
+    if languages and ordinary and reads_as(copied, languages[1]):
         return None
     if share >= 0.8 and ordinary >= 3 and longest >= 4:
         return FAILURE if share >= 0.9 else SEVERE
@@ -130,7 +167,12 @@ def _part_copy_ceiling(
     return None
 
 
-def _may_stay(words: list[str], languages: Languages) -> bool:
-    """Whether the text was in the target's language already."""
+def _may_stay(words: list[str], languages: Languages, *, is_whole: bool) -> bool:
+    """Whether copied words may be in the target's language as they are."""
     source, target = map(usual_code, languages)
-    return source == target or (len(words) >= 4 and reads_as(" ".join(words), target))
+    if source == target or (len(words) >= 4 and reads_as(words, target)):
+        return True
+    if target not in relatives(source) or language_ceiling(words, target) is not None:
+        return False
+    # Close relatives share short sentences, and most words of long ones.
+    return not is_whole or len(words) < 8

@@ -22,11 +22,31 @@ _QUOTED_CODE = re.compile(r"`[^`'\n]{1,500}`")
 _ASCII_TOKEN = re.compile(r"[!-~]+")
 _CODE = re.compile(
     r"^[(\[\"']?(?:--?[A-Za-z]|[~.]{0,2}/\w|[@#.][A-Za-z])"  # options, paths, handles
-    r"|\w[_=]|[_=]\w{1,40}_|\\\w|\w::\w|\w->\w|\w\((?!e?s\))|\w\["
+    r"|\w[_=]|[_=]\w{1,40}_|\\\w|\w::?[A-Za-z]|\w->\w|\w\((?!e?s\))|\w\["
     r"|[\w*]\.[a-z][a-z\d]|/[\w.-]{1,60}/"  # file names, hosts, paths
     r"|[a-z][A-Z]|[A-Za-z]\d",
     re.ASCII,
 )
+_STATEMENT = re.compile(
+    r"(?:\$ )?(?:sudo|git|pip3?|npm|npx|yarn|apt|apt-get|brew|conda|cargo|docker|kubectl|curl"
+    r"|wget|ssh|cd|ls|rm|mkdir|chmod|systemctl|python3?) "
+    r"|(?:from [\w.]+ )?import [\w.]+(?: as \w+)?;?$|#include\b|def \w+\("
+    r"|SELECT .{1,300} FROM |INSERT INTO |DELETE FROM |UPDATE \w+ SET |CREATE TABLE "
+    r"|(?:\w+ ){0,2}[\w.\[\]]+ [-+:]?= (?![^\W\d]+ [^\W\d]+\b(?!\())"
+    r"|(?:if|for|while) ?\(.{1,300}[;{}]$|.{0,100}\w\(.{0,200}(?:\);|; ?\})$"
+)
+_PROSE = re.compile(r" (?:the|is|are|you|your|can) |[a-z][.?!](?: |$)", re.IGNORECASE)
+
+
+def is_statement(text: str) -> bool:
+    """Whether the whole text is a shell command or a line of a program."""
+    return len(text) <= 400 and bool(_STATEMENT.match(text.strip())) and not _PROSE.search(text)
+
+
+def literals_in(text: str) -> list[str]:
+    """Return the addresses and the tokens of code, less the punctuation around them."""
+    tokens = (token for token in _ASCII_TOKEN.findall(text) if _CODE.search(token))
+    return [token.strip(".,:;!?'\"") for token in tokens]
 
 
 def without_markup(text: str) -> str:

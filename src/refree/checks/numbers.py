@@ -8,9 +8,9 @@ from refree.checks.verdict import ERROR, NO_CAP, Finding
 
 _WRITTEN = re.compile(r"\d+(?:[.,]\d+)*+(?:\s?[^\W\d]{0,2}?(?:ill|ил|[万萬亿億])\w{0,4})?")
 # A translator may convert these to the reader's own measures.
-_CONVERTIBLE = re.compile(
+_OLD_MEASURE = re.compile(
     r"(?:\b|(?<=\d))(?:miles?|mph|f(?:ee|oo)?t|inch(?:es)?|yards?|pounds?|lbs?|ounces?|oz|gallons?"
-    r"|acres?|stone|fahrenheit|degrees|floor)\b|°\s?F|[斤亩折]",
+    r"|acres?|stone|fahrenheit|degrees?|floor)\b|\d\s?°?\s?F\b|\d'\s?\d|[斤亩折]",
     re.IGNORECASE,
 )
 # Up to here, any language may spell a number out.
@@ -24,13 +24,26 @@ def judge_numbers(source: str, target: str) -> Finding | None:
     expected, found = numerals_in(source), numerals_in(target)
     lost, added = _unmatched(expected, found, target), _unmatched(found, expected, source)
     if lost and added:
-        converted = _CONVERTIBLE.search(source) or _CONVERTIBLE.search(target)
-        if converted:
+        if _is_regrouped(lost, added) or _OLD_MEASURE.search(f"{source} {target}"):
             return None
-        return Finding("numbers", ERROR if len(lost) == len(added) else NO_CAP)
+        is_sure = len(lost) == len(added) and not _may_be_hours(lost[0], added[0])
+        return Finding("numbers", ERROR if is_sure else NO_CAP)
     if not all(map(_may_be_spelled, lost + added)):
         return Finding("numbers", NO_CAP)
     return None
+
+
+def _is_regrouped(lost: list[Numeral], added: list[Numeral]) -> bool:
+    """Whether the same digits are set in other groups, as telephone numbers are."""
+    before, after = (
+        sorted("".join(numeral.digits for numeral in side).replace("0", ""))
+        for side in (lost, added)
+    )
+    return len(lost) != len(added) and before == after
+
+
+def _may_be_hours(one: Numeral, other: Numeral) -> bool:
+    return any(value <= 24 and {value - 12, value + 12} & other.values for value in one.values)
 
 
 def _unmatched(numerals: list[Numeral], others: list[Numeral], other_text: str) -> list[Numeral]:
@@ -69,10 +82,10 @@ def _is_hour(value: float, is_time: bool, offered: set[float], hours: set[float]
 def _other_years(value: float) -> tuple[float, ...]:
     """Return the ways to write a year with or without its century, and the century itself."""
     if 1700 <= value < 2100:
-        return (value % 100,)
-    if value < 100:
-        return (1700 + value, 1800 + value, 1900 + value, 2000 + value)
-    return ()
+        return (value % 100 or value / 100 + 1,)
+    if 10 <= value < 100:
+        return (1700 + value, 1800 + value, 1900 + value, 2000 + value, 100 * (value - 1))
+    return (2000 + value,) if value < 10 else ()
 
 
 def _may_be_spelled(numeral: Numeral) -> bool:

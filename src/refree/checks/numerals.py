@@ -7,7 +7,7 @@ _SCALES = (
     (r"万亿|萬億|兆|조|trillion|trilli|трлн|триллион|tn\b", (1e12, 1e18)),
     (r"billion|billón|billon|bilion|bilh|bili[õã]|biljon|bio\b", (1e9, 1e12)),
     (
-        r"十亿|mil\smillones|mil\smilhões|mill?[ij]ard|mil[iy]ar|mrd|mld|mdr?s?\b|bn\b|b\b|млрд"
+        r"十亿|thousand\smillion|mil\smillones|mil\smilhões|mill?[ij]ard|mil[iy]ar|mrd|mld|mdr?s?\b|bn\b|b\b|млрд"
         r"|мил+иард|мільярд|अरब|अर्ब|बिलियन|බිලියන|مليار|میلیارد|tỷ",
         (1e9,),
     ),
@@ -33,12 +33,15 @@ _SCALE = re.compile(
 )
 # The second branch takes groups of thousands set off by spaces, as in 1 000 or 1 , 000.
 _NUMBER = re.compile(r"\d+(?:[.,:'’٫٬．：·]\d+|(?<!\d{4})(?:\s|\s?[.,，]\s?)\d{3}(?!\d))*+")
+_BARE_POINT = re.compile(r"(?<![^\s($])\.(?=\d)")
+_FRACTIONS = str.maketrans({"½": ".5", "¼": ".25", "¾": ".75"})
 _DIGITS = re.compile(r"\d+")
 _CLOCK_AFTER = re.compile(
     r"\s?(?:[ap]\.?\s?m\b|h(?![a-z])|hrs?\b|o.clock|uhr|uur|heure|hora|hour|ore\b|[点點时時시]|час|बज)",
     re.IGNORECASE,
 )
 _CLOCK = re.compile(r"[012]?\d[.:：][0-5]\d(?:[.:：][0-5]\d)?")
+_DAY_AND_YEAR = re.compile(r"\d\d?[.,](?:1[6-9]|20)\d\d")
 # Longer runs of digits are codes, and past what a float holds.
 _MOST_DIGITS = 15
 
@@ -62,10 +65,11 @@ _ENGLISH = {
 }
 _ENGLISH_POWERS = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _ENGLISH_WORD = re.compile(r"[a-z]+")
+_TENS_ENDING = re.compile(r"tie(?:th|s)\b")
 _HAN_DIGITS = dict(zip("〇一二三四五六七八九零两兩", [*range(10), 0, 2, 2], strict=True))
 _HAN_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
 _HAN_NUMBER = re.compile(f"[{''.join([*_HAN_DIGITS, *_HAN_POWERS])}]{{1,{_MOST_DIGITS}}}")
-_ROMAN_NUMBER = re.compile(r"\b[IVXL]{1,7}(?=e?\b)")
+_ROMAN_NUMBER = re.compile(r"\b(?!I )[IVXL]{1,7}(?=e?\b)")
 _ROMAN_DIGITS = {"I": 1, "V": 5, "X": 10, "L": 50}
 
 
@@ -82,6 +86,7 @@ class Numeral(NamedTuple):
 
 
 def numerals_in(text: str) -> list[Numeral]:
+    text = _BARE_POINT.sub("0.", text if text.isascii() else text.translate(_FRACTIONS))
     numerals: list[Numeral] = []
     for match in _NUMBER.finditer(text):
         numeral = _read(match, text)
@@ -97,7 +102,7 @@ def spelled_values(text: str) -> set[float]:
     """Return the numbers written in English words, Chinese characters or Roman numerals."""
     values: set[float] = set()
     running = 0
-    for word in _ENGLISH_WORD.findall(text.lower()):
+    for word in _ENGLISH_WORD.findall(_TENS_ENDING.sub("ty", text.lower())):
         if word in _ENGLISH:
             values.add(_ENGLISH[word])
             running += _ENGLISH[word]
@@ -120,14 +125,18 @@ def _read(match: re.Match[str], text: str) -> Numeral:
         parts = tuple(float(field[-_MOST_DIGITS:]) for field in fields)
         return Numeral(frozenset(), parts, digits, False, False, match.end())
     values = set()
-    if _is_grouped(fields):
+    if _is_grouped(fields) or len(digits) > 8:
         values.add(float(digits))
     if len(fields) > 1 and _is_grouped(fields[:-1]) and ":" not in written:
         values.add(float(f"{''.join(fields[:-1])}.{fields[-1]}"))
     is_clock = bool(_CLOCK.fullmatch(written))
     is_time = is_clock or bool(_CLOCK_AFTER.match(text, match.end()))
     is_amount = len(fields) == 2 and written[len(fields[0])] in ".,٫" and not is_clock
+    # "May 4,1963" lacks a space.
+    is_amount = is_amount and not _DAY_AND_YEAR.fullmatch(written)
     parts = () if len(fields) == 1 or is_amount else tuple(map(float, fields))
+    if is_clock and ":" in written:
+        values.add(float(digits))
     if is_clock:
         parts = (parts[0], *filter(None, parts[1:]))
     if not (scale := _SCALE.match(text, match.end())):
@@ -153,7 +162,8 @@ def _continues(last: Numeral, numeral: Numeral, gap: str) -> bool:
     """Whether two numerals make one number, as in 1億2000万 or 2 lakh 50 thousand."""
     if gap not in ("", " ") or not last.values or not numeral.values:
         return False
-    return max(numeral.values) < min(last.values) and (numeral.scaled or not gap)
+    is_rest = numeral.scaled or not gap or min(last.values) < 10**6
+    return is_rest and max(numeral.values) < min(last.values)
 
 
 def _joined(last: Numeral, numeral: Numeral) -> Numeral:

@@ -7,7 +7,7 @@ from refree.checks.literals import ADDRESS, PRINTF
 from refree.checks.verdict import ERROR, NO_CAP, Finding
 
 _NAMED = re.compile(
-    r"%[A-Z][A-Z_\d]{1,40}%|\$\([A-Za-z_]\w{0,60}\)|(?<![\w$])\$[A-Za-z_]\w{2,60}"
+    r"%[A-Z][A-Z_\d]{1,40}%|\$\([A-Za-z_]\w{0,60}\)|(?<![\w$])\$(?:[a-z_]\w{2}|[A-Z_]{4})\w*"
     r"|(?<![\d%])%[1-9](?![\d$]|[.,]\d)",
     re.ASCII,
 )
@@ -16,7 +16,10 @@ _DATE_FORMAT = re.compile(r"(?<![\d%])%[-_]?[YyHIMmBbAaTR](?![A-Za-z_])")
 _PERCENTAGE = re.compile(r"(\d)\s?[%％٪]")
 _BRACE = re.compile(r"[{}]")
 _DOUBLE_BRACED = re.compile(r"\{\{([^{}]{1,200})\}\}|\{%([^{}]{1,200})%\}")
-_ARGUMENT = re.compile(r"\s{0,4}([\w.$\[\]-]{0,60})\s{0,4}(?:[:!][^{}]{0,40})?(?:\}|,\s*(\w+))")
+_ARGUMENT = re.compile(
+    r"\s{0,4}([\w.$\[\]-]{0,60})\s{0,4}(?:[:!][^{}]{0,40})?"
+    r"(?:\}|,\s{0,40}(plural|selectordinal|select|choice|number|date|time|-?\d+)\b)"
+)
 _BRANCHING = ("plural", "select", "selectordinal")
 
 
@@ -76,11 +79,14 @@ def _anonymous(text: str) -> Counter[str]:
     positions = set()
     for match in PRINTF.finditer(text):
         start, end = match.span()
-        # In "100%ig" and "20 %ige" the sign means per cent.
+        # In "100%ig", "20 %ige" and "%50ean" the sign means per cent.
         after_number = text[max(start - 2, 0) : start].rstrip()[-1:].isdigit()
         if match["name"] or match[0] in positions:
             continue
-        if after_number and (text[end : end + 1].isalpha() or match["type"] not in "ds"):
+        in_word = text[end : end + 1].isalpha()
+        if after_number and (in_word or match["type"] not in "ds"):
+            continue
+        if in_word and match["type"] not in "ds" and match[0][1] in "-'123456789":
             continue
         if "$" in match[0]:
             positions.add(match[0])

@@ -55,6 +55,8 @@ def find_repetition(survey: Survey) -> Iterator[tuple[int, Finding]]:
 def _explains(in_source: _Loop, loop: _Loop) -> bool:
     if in_source.copies < 1.6:
         return False
+    if not loop.has_letters and not in_source.has_letters and in_source.is_odd:
+        return True
     return loop.copies < 1.5 * in_source.copies + 0.5 and loop.unit < 4 * in_source.unit + 8
 
 

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 # How many English letters one character stands for, on average.
 _SCRIPT_WEIGHTS = {
     "Latin": 1.0, "Cyrillic": 1.0, "Greek": 0.9, "Armenian": 0.9, "Georgian": 0.9,
-    "Arabic": 1.15, "Hebrew": 1.25, "Syriac": 1.25, "Thaana": 0.8, "Nko": 0.9,
+    "Arabic": 1.15, "Hebrew": 1.15, "Syriac": 1.25, "Thaana": 0.8, "Nko": 0.9,
     "Ethiopic": 1.6, "Tifinagh": 1.1, "Cherokee": 1.4, "Canadian_Aboriginal": 1.3,
     "Devanagari": 1.0, "Bengali": 1.0, "Gurmukhi": 1.0, "Gujarati": 1.0, "Oriya": 0.95,
     "Tamil": 0.8, "Telugu": 0.9, "Kannada": 0.9, "Malayalam": 0.8, "Sinhala": 1.0,
     "Ol_Chiki": 1.0, "Meetei_Mayek": 1.0, "Mongolian": 1.0, "Tibetan": 0.9,
     "Thai": 0.9, "Lao": 0.9, "Khmer": 0.8, "Myanmar": 0.75,
-    "Han": 2.8, "Hiragana": 1.2, "Katakana": 1.2, "Hangul": 2.1,
+    "Han": 3.0, "Hiragana": 1.2, "Katakana": 1.1, "Hangul": 2.1,
 }  # fmt: skip
 SCRIPTS = (*_SCRIPT_WEIGHTS, "Other")
 

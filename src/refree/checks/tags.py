@@ -4,24 +4,31 @@ import re
 from collections import Counter
 
 from refree.checks.literals import TAG
-from refree.checks.verdict import ERROR, Finding
+from refree.checks.verdict import ERROR, NO_CAP, Finding
 
 # Alone and without attributes, any other name is likely prose, as in "Usage: copy <file>".
 _STANDALONE = re.compile(r"[biup]|br|hr|li|td|tr|em|div|span|strong|h[1-6]|\d+", re.IGNORECASE)
-_KEPT_ATTRIBUTE = re.compile(r"""\b(?:id|rid|src)\s?=\s?["']?([^\s"']+)""")
+_SPACED_TAG = re.compile(r"< ?(/?) ?(\w[^<>]{0,200}?) ?(/?) ?>")
+_KEPT_ATTRIBUTE = re.compile(r"""\b(?:id|rid|src)\s?=\s?\W?([\w./:%-]+)""")
 
 
 def judge_tags(source: str, target: str) -> Finding | None:
     if "<" not in source and "<" not in target:
         return None
+    if _agree(source, target):
+        return None
+    # Tokenised text has spaces inside its tags, which one pass removes.
+    mended = (_SPACED_TAG.sub(r"<\1\2\3>", text) for text in (source, target))
+    return Finding("tags", NO_CAP if _agree(*mended) else ERROR)
+
+
+def _agree(source: str, target: str) -> bool:
     expected, found = TAG.findall(source), TAG.findall(target)
     closed = {name.lower() for slash, name, _, _ in expected + found if slash}
     expected_tags, found_tags = _tags(expected, closed), _tags(found, closed)
     if Counter(expected_tags) != Counter(found_tags):
-        return Finding("tags", ERROR)
-    if _nests(expected_tags, closed) and not _nests(found_tags, closed):
-        return Finding("tags", ERROR)
-    return None
+        return False
+    return _nests(found_tags, closed) or not _nests(expected_tags, closed)
 
 
 def _tags(matches: list[tuple[str, ...]], closed: set[str]) -> list[tuple[str, ...]]:

@@ -5,9 +5,10 @@ import regex
 from refree.checks.literals import without_literals
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}"
+_SPACED_WORD = rf"[\p{{L}}--[{_UNSPACED}]][[\p{{L}}\p{{M}}\u200c\u200d]--[{_UNSPACED}]]*+"
 # Where no spaces mark the words, a word's worth of characters stands in for one.
 _WORD = regex.compile(
-    rf"(?V1)[\p{{L}}--[{_UNSPACED}]][[\p{{L}}\p{{M}}\u200c\u200d]--[{_UNSPACED}]]*"
+    rf"(?V1){_SPACED_WORD}(?:['’-]{_SPACED_WORD})*+"
     r"|\p{Han}{1,2}|[\p{Hiragana}\p{Katakana}ー]{1,4}|[\p{Line_Break=SA}&&[\p{L}\p{M}]]{1,5}"
 )
 
@@ -17,25 +18,34 @@ _PARTICLES = """
     bin ibn vs
 """
 
-# Words that mark prose even when capitalised, as in a heading. None is usual in a product's name
-# or as a label in another language.
+# Words that need translating even when they stand alone.
+_UTTERANCES = """
+    yes please thanks goodbye welcome cancel save close remove add choose continue settings
+    previous loading warning search
+    danke bitte abbrechen speichern merci bonjour annuler gracias obrigado grazie спасибо
+"""
+
+# Words that mark prose even when capitalised, as in a heading. Few names hold one.
 _EVERYDAY = """
-    you your yours we our they their them he she his her its this that these those there here
+    you your yours we our they their them he she him his her its this that these those there here
     is are was were be been has have had does did would could should cannot must not
+    i'm i've i'll it's that's he's she's we're you're they're let's there's what's
+    don't doesn't didn't isn't aren't wasn't can't won't couldn't
     what which who why when where how with without from into about after before than because
-    if but or to an all any some every very too again already please thanks thank sorry hello
-    goodbye welcome yes good morning evening save cancel delete remove add close choose select
-    enter create change changes settings continue try failed unable found forgot learn read
-    show hide send sign next previous back more available required invalid
-    nicht ist sind und ich wir sie ihre ihr ein eine einen für mit auf bitte danke wird werden
-    est sont vous votre nous une pour avec dans pas merci bonjour
-    está son una para por con que su sus gracias hola não você uma obrigado
-    che non sono per grazie niet het een zijn voor
-    не на что это для вы мы как или все ваш да нет спасибо привет
+    if but or to at as by an all any some every very too again already never always still only
+    says said say gets got goes went came made makes know want wants need needs think like likes
+    thank sorry hello good morning evening delete select enter create change changes try failed
+    unable found forgot learn read show hide send sign more available required invalid
+    nicht ist sind und ich wir sie ihre ihr ein eine einen für mit auf wird werden
+    est sont vous votre nous une pour avec dans pas
+    está una para por con que su sus hola não você uma
+    che non sono per niet het een zijn voor
+    не на что это для вы мы как или все ваш да нет привет
 """
 
 PARTICLES = frozenset(_PARTICLES.split())
-EVERYDAY = frozenset(_EVERYDAY.split())
+UTTERANCES = frozenset(_UTTERANCES.split())
+EVERYDAY = UTTERANCES | {*_EVERYDAY.split(), *_EVERYDAY.replace("'", "’").split()}
 
 
 def words_of(text: str) -> list[str]:
