@@ -15,9 +15,6 @@ from refree.checks.verdict import ERROR, FAILURE, NO_CAP, SEVERE, Finding
 from refree.checks.words import EVERYDAY, PARTICLES, UTTERANCES, is_ordinary, words_of
 from refree.text.languages import Languages
 
-# In words, not counting particles. Beyond it, capitals more likely mark a heading.
-_LONGEST_NAME = 4
-
 _SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\bCo)(?<!\bCorp)(?<!\.\w)[.!?。！？।؟]\W?$")
 # What a locale may change in a copy.
 _LOCAL_MARKS = re.compile(r"""[\s.,:;!?¿¡'"‘’‚“”„«»‹›「」、。،٫٬]+""")
@@ -25,6 +22,7 @@ _DASH = re.compile("[–—−]")
 _NATIVE_DIGIT = re.compile(r"(?![0-9])\d")
 _UNIT_SIGN = re.compile("[%$€£¥₹₽]")
 _DATE = re.compile(r"(?<!\d)(\d{1,4})([./-])(\d\d?)\2(\d{2,4})(?!\d)")
+_INFLECTED = re.compile(r"\w{3}(?:ly|ed)\b", re.IGNORECASE)
 _INITIAL = re.compile(r"\b[A-Z]\.\W")
 _RAISED_PARTICLE = re.compile(rf"(?<=\w )(?:{'|'.join(map(str.title, sorted(PARTICLES)))})\b(?!\.)")
 _PRODUCT_SIGN = re.compile(r"[™®]|[A-Za-z]\d|[a-z][A-Z]|\b(?:Inc|Ltd|LLC|Corp|Edition|Pro)\b")
@@ -110,11 +108,16 @@ def _whole_copy_ceiling(words: list[str], text: str, languages: Languages | None
     if everyday >= 2 or (everyday and (is_sentence_case or len(words) > 3)):
         return SEVERE
     content = sum(word.lower() not in PARTICLES for word in words)
-    if content > _LONGEST_NAME and not _PRODUCT_SIGN.search(text):
-        return SEVERE if content > _LONGEST_NAME + 1 or ordinary else ERROR
+    if content > _longest_name(text):
+        return SEVERE if ordinary or _RAISED_PARTICLE.search(text) else ERROR
     if ordinary == 2 and len(words) > 2:
         return SEVERE
     return NO_CAP if ordinary else None
+
+
+def _longest_name(text: str) -> int:
+    """Return the number of words beyond which capitals more likely mark a heading."""
+    return 7 if _PRODUCT_SIGN.search(text) else 4
 
 
 def _is_citation(words: list[str], text: str) -> bool:
@@ -122,6 +125,8 @@ def _is_citation(words: list[str], text: str) -> bool:
     capitalised = sum(word[0].isupper() for word in words)
     content = sum(word not in PARTICLES for word in words)
     if len(words) < 5 or text.isupper() or capitalised < 0.7 * content:
+        return False
+    if in_foreign_script(text, "en") or (words[1].islower() and is_ordinary(words[1])):
         return False
     # A sentence gives itself away by its small words, the more so if they have capitals too.
     small = sum(word.lower() in EVERYDAY for word in words) + len(_RAISED_PARTICLE.findall(text))
@@ -138,7 +143,9 @@ def _is_label(words: list[str], text: str, languages: Languages | None) -> bool:
     if _is_sentence(text) and not text.isupper():
         return False
     if len(words) > 1:
-        return len(words) <= _LONGEST_NAME or bool(_PRODUCT_SIGN.search(text))
+        # Few names that travel unchanged have letters outside ASCII, or an inflected word.
+        is_plain = all(word.isascii() for word in words) or len(words) == 2
+        return is_plain and not _INFLECTED.search(text) and not _RAISED_PARTICLE.search(text)
     (word,) = words
     if word.isupper():
         return True

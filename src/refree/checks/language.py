@@ -19,6 +19,7 @@ _DOUBT = 0.5
 _CLEAR = 1.8
 _SURE = 2.5
 _EXTRA_FOR_RELATIVES = 1.2
+_EXTRA_FOR_FEW_WORDS = 1.0
 # In English letters. Less text than this is judged by its script alone.
 _ENOUGH_TEXT = 15
 _SAMPLE_CHARACTERS = 1000
@@ -60,7 +61,7 @@ def language_ceiling(words: list[str], language: str) -> float | None:
     lead = _lead_over(language, evidence)
     if lead < _CLEAR:
         return None
-    return FAILURE if lead >= _SURE else NO_CAP
+    return FAILURE if lead >= _SURE + _EXTRA_FOR_FEW_WORDS * (len(words) < 4) else NO_CAP
 
 
 def in_foreign_script(text: str, language: str) -> bool:

@@ -4,7 +4,8 @@ import re
 
 # Every repeat is bounded or starts only where a token does, which keeps a search linear.
 ADDRESS = re.compile(
-    r"(?:\b[a-z]{2,8}://|\bwww\.)[!#-&(-;=?-~]+|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
+    r"\b(?:[A-Za-z]{2,8}://|www\.)[!#-&(-;=?-~]+"
+    r"|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
     re.ASCII,
 )
 TAG = re.compile(r"<(/?)([A-Za-z][\w:.-]{0,40}|\d{1,3})(\s[^<>]{0,2000}?)?(/?)>", re.ASCII)
@@ -23,7 +24,7 @@ _ASCII_TOKEN = re.compile(r"[!-~]+")
 _CODE = re.compile(
     r"^[(\[\"']?(?:--?[A-Za-z]|[~.]{0,2}/\w|[@#.][A-Za-z])"  # options, paths, handles
     r"|\w[_=]|[_=]\w{1,40}_|\\\w|\w::?[A-Za-z]|\w->\w|\w\((?!e?s\))|\w\["
-    r"|[\w*]\.[a-z][a-z\d]|/[\w.-]{1,60}/"  # file names, hosts, paths
+    r"|[\w*]\.[a-z][a-z\d]|/[A-Za-z_.][\w.-]{0,60}/"  # file names, hosts, paths
     r"|[a-z][A-Z]|[A-Za-z]\d",
     re.ASCII,
 )

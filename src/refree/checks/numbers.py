@@ -1,6 +1,7 @@
 """Numbers that the target changes, loses or adds."""
 
 import re
+from itertools import product
 
 from refree.checks.literals import without_markup
 from refree.checks.numerals import Numeral, numerals_in, spelled_values
@@ -13,6 +14,23 @@ _OLD_MEASURE = re.compile(
     r"|acres?|stone|fahrenheit|degrees?|floor)\b|\d\s?°?\s?F\b|\d'\s?\d|[斤亩折]",
     re.IGNORECASE,
 )
+_FACTORS = (
+    1.09,
+    1.61,
+    1.8,
+    2.0,
+    2.2,
+    2.5,
+    3.28,
+    3.79,
+    4.55,
+    10.8,
+    15,
+    28.3,
+    30.5,
+    1609,
+    4047,
+)
 # Up to here, any language may spell a number out.
 _SPELLABLE = 100
 
@@ -24,8 +42,11 @@ def judge_numbers(source: str, target: str) -> Finding | None:
     expected, found = numerals_in(source), numerals_in(target)
     lost, added = _unmatched(expected, found, target), _unmatched(found, expected, source)
     if lost and added:
-        if _is_regrouped(lost, added) or _OLD_MEASURE.search(f"{source} {target}"):
+        if _is_regrouped(lost, added):
             return None
+        if _OLD_MEASURE.search(f"{source} {target}"):
+            converted = all(_is_converted(*pair) for pair in zip(lost, added, strict=False))
+            return None if converted else Finding("numbers", NO_CAP)
         is_sure = len(lost) == len(added) and not _may_be_hours(lost[0], added[0])
         return Finding("numbers", ERROR if is_sure else NO_CAP)
     if not all(map(_may_be_spelled, lost + added)):
@@ -40,6 +61,17 @@ def _is_regrouped(lost: list[Numeral], added: list[Numeral]) -> bool:
         for side in (lost, added)
     )
     return len(lost) != len(added) and before == after
+
+
+def _is_converted(one: Numeral, other: Numeral) -> bool:
+    for first, second in product(one.values, other.values):
+        low, high = sorted((first, second))
+        if any(abs(low * factor - high) <= 0.08 * high + 0.5 for factor in _FACTORS):
+            return True
+        # Fahrenheit, storeys counted from the ground floor, and Chinese discounts.
+        if abs(1.8 * low + 32 - high) <= 2 or high - low == 1 or 10 * low + high == 100:
+            return True
+    return False
 
 
 def _may_be_hours(one: Numeral, other: Numeral) -> bool:

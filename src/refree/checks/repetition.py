@@ -65,9 +65,9 @@ def _ceiling(loop: _Loop, source_length: float, target_length: float) -> float:
     if loop.copies >= 3.9 and share >= 0.3:
         return FAILURE
     # Two sentences that mean the same may rightly get one translation, but that adds no length.
-    if loop.copies < 2.9 and target_length < source_length + loop.surplus / 2:
+    if loop.copies < 2.9 and target_length < source_length + loop.surplus / 4:
         return NO_CAP
-    if share >= 0.3:
+    if share >= (0.3 if loop.copies >= 2.9 else 0.4):
         return SEVERE
     return ERROR if loop.has_letters and (loop.copies >= 3.9 or loop.surplus >= 30) else NO_CAP
 
@@ -101,8 +101,10 @@ def _loops(survey: Survey, text: int, leads: list[tuple[int, int]]) -> Iterator[
         if copies >= 1.6:
             unit = points[first : first + period]
             kinds = kinds_of(unit)
-            is_sentence = first == 0 and int(unit[-1]) in _SENTENCE_ENDS
-            yield _Loop(copies, WEIGHTS[kinds].sum(), bool(kinds.min() < DIGIT), is_sentence)
+            length = WEIGHTS[kinds].sum()
+            is_whole = copies == len(points) / period == 2 and length >= 10
+            is_sentence = first == 0 and (is_whole or int(unit[-1]) in _SENTENCE_ENDS)
+            yield _Loop(copies, length, bool(kinds.min() < DIGIT), is_sentence)
 
 
 def _leading_run(truths: NDArray[Any]) -> int:

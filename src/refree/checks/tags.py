@@ -8,6 +8,8 @@ from refree.checks.verdict import ERROR, NO_CAP, Finding
 
 # Alone and without attributes, any other name is likely prose, as in "Usage: copy <file>".
 _STANDALONE = re.compile(r"[biup]|br|hr|li|td|tr|em|div|span|strong|h[1-6]|\d+", re.IGNORECASE)
+# XLIFF tools add these to one side, to mark segments and terms.
+_ANNOTATION = "mrk"
 _SPACED_TAG = re.compile(r"< ?(/?) ?(\w[^<>]{0,200}?) ?(/?) ?>")
 _KEPT_ATTRIBUTE = re.compile(r"""\b(?:id|rid|src)\s?=\s?\W?([\w./:%-]+)""")
 
@@ -17,7 +19,7 @@ def judge_tags(source: str, target: str) -> Finding | None:
         return None
     if _agree(source, target):
         return None
-    # Tokenised text has spaces inside its tags, which one pass removes.
+    # Tokenised text has spaces inside its tags.
     mended = (_SPACED_TAG.sub(r"<\1\2\3>", text) for text in (source, target))
     return Finding("tags", NO_CAP if _agree(*mended) else ERROR)
 
@@ -36,6 +38,7 @@ def _tags(matches: list[tuple[str, ...]], closed: set[str]) -> list[tuple[str, .
     return [
         (slash, name.lower(), *sorted(_KEPT_ATTRIBUTE.findall(attributes)))
         for slash, name, attributes, empty in matches
+        if name != _ANNOTATION
         if empty or "=" in attributes or name.lower() in closed or _STANDALONE.fullmatch(name)
     ]
 

@@ -27,7 +27,8 @@ _UTTERANCES = """
 
 # Words that mark prose even when capitalised, as in a heading. Few names hold one.
 _EVERYDAY = """
-    you your yours we our they their them he she him his her its this that these those there here
+    my me then yet will can am you your yours we our they their them he she him his her its
+    this that these those there here
     is are was were be been has have had does did would could should cannot must not
     i'm i've i'll it's that's he's she's we're you're they're let's there's what's
     don't doesn't didn't isn't aren't wasn't can't won't couldn't
@@ -36,11 +37,12 @@ _EVERYDAY = """
     says said say gets got goes went came made makes know want wants need needs think like likes
     thank sorry hello good morning evening delete select enter create change changes try failed
     unable found forgot learn read show hide send sign more available required invalid
-    nicht ist sind und ich wir sie ihre ihr ein eine einen für mit auf wird werden
+    nicht ist sind ich du er sich mir dir zu das wir sie ihre ihr ein eine einen
+    für mit auf wird werden
     est sont vous votre nous une pour avec dans pas
     está una para por con que su sus hola não você uma
     che non sono per niet het een zijn voor
-    не на что это для вы мы как или все ваш да нет привет
+    я ты он она они в с у к но бы не на что это для вы мы как или все ваш да нет привет
 """
 
 PARTICLES = frozenset(_PARTICLES.split())
