@@ -10,6 +10,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import chain, islice, zip_longest
 from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
@@ -28,6 +29,7 @@ from experiments.challenge_errors import (
     joined,
     unrelated,
 )
+from training.examples import key_of
 
 NEWS = [f"newstest.en-{language}" for language in ("de", "es", "et", "ro", "ru", "zh")]
 CAPTIONS = "multi30k.en-de"
@@ -99,6 +101,14 @@ def is_sound(good: Translation) -> bool:
     )
 
 
+@cache
+def in_training() -> set[str]:
+    """NTREX translates the English of one of the news sets."""
+    paths = (datasets.DATA / "parallel").glob("ntrex.*")
+    names = [path.name.removesuffix(".tsv.gz") for path in paths]
+    return {key_of(english) for name in names for english, _ in datasets.pairs(name)}
+
+
 def candidates(corpus: list[Translation], seed: int) -> list[Setting]:
     """Return sound translations from the half of the English sentences that the seed picks."""
     return [
@@ -107,6 +117,7 @@ def candidates(corpus: list[Translation], seed: int) -> list[Setting]:
         if line >= PAGE_SENTENCES[1]
         and zlib.crc32(good.text_in("en").encode()) % 2 == seed % 2
         and is_sound(good)
+        and key_of(good.text_in("en")) not in in_training()
     ]
 
 

@@ -22,9 +22,10 @@ def public_data():
 
 @pytest.fixture(scope="session")
 def quick():
-    """Every feature, with one fast learner."""
+    """Every feature that needs no download, with one fast learner."""
     recipe = load_recipe("auto")
-    return replace(recipe, tuning=replace(recipe.tuning, learners=["ridge"]))
+    families = tuple(name for name in recipe.families if name != "pretrained")
+    return replace(recipe, families=families, tuning=replace(recipe.tuning, learners=["ridge"]))
 
 
 @pytest.fixture(scope="session")

@@ -35,7 +35,7 @@ def test_train_reports_its_scores_dimensions_and_top_features(cli):
     for expected in ("210 rows", "predicting the mean", "dimensions", "top features", "SCOV"):
         assert expected in printed
     assert "holds corpus text: 500 sentences" in cli("info", "m")
-    assert json.loads(cli("info", "m", "--json"))["format_version"] == 1
+    assert json.loads(cli("info", "m", "--json"))["format_version"] == 2
     assert len(cli("info", "m", "--columns").splitlines()) == 17
     assert "fs+pls-svr" in cli("info")
 
@@ -174,7 +174,7 @@ def test_a_late_mistake_exits_with_2_and_keeps_the_earlier_output(model_folder, 
     assert_one_message(done, "in.tsv, line 6002")
     assert (tmp_path / "out.tsv").read_text() == "earlier"
     assert len(list(tmp_path.iterdir())) == 2
-    assert_one_message(run_process("score", NEW), "refree train")
+    assert_one_message(run_process("score", NEW, "-m", "absent"), "refree train")
 
 
 @on_linux

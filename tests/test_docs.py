@@ -26,7 +26,7 @@ def test_the_commands_page_runs(cli, beside_examples):
     Path("translations.tsv").write_text("source\ttarget\na\tb\n")
     Path("post-edits.txt").write_text("c\n")
     commands = re.findall(r"^    refree (.*)", text_of("docs/commands.md"), re.MULTILINE)
-    assert len(commands) == 10
+    assert len(commands) == 12
     for command in commands:
         printed = cli(*shlex.split(command))
         assert printed or Path(command.split()[-1]).stat().st_size

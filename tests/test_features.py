@@ -11,6 +11,7 @@ from refree.features.batch import Batch
 from refree.features.extractor import Extractor
 from refree.features.families import FAMILIES
 from refree.model_folder import read_model, write_model
+from refree.neural.rating import rate
 from refree.resources.familiarity import TRAINING_TEXT, Familiarity
 from refree.resources.index import Index
 from refree.segment import Segment
@@ -44,6 +45,10 @@ def segments():
     ]
 
 
+def table_of(extractor, segments):
+    return next(extractor.extract([(segments, segments)])).table
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_contract(family, model, segments, tmp_path):
     extractor, fitted = Extractor.fit([family], [], True, model.extractor.resources, segments)
@@ -54,25 +59,25 @@ def test_contract(family, model, segments, tmp_path):
     assert (matrix.std(axis=0, dtype=np.float64) > 0).mean() > 0.8
 
     order = np.random.default_rng(0).permutation(len(segments))
-    shuffled = extractor.extract([segments[row] for row in order])[0]
+    shuffled = table_of(extractor, [segments[row] for row in order])
     np.testing.assert_array_equal(shuffled.matrix, matrix[order])
     np.testing.assert_array_equal(shuffled.terms.values, fitted[order].terms.values)
-    alone = [extractor.extract([segment])[0].matrix[0] for segment in segments]
-    np.testing.assert_array_equal(alone, matrix)
+    alone = [table_of(extractor, [segment]).matrix[0] for segment in segments]
+    # The last steps of a network may round the final bit otherwise for a lone row.
+    np.testing.assert_allclose(alone, matrix, rtol=0, atol=1e-5 * (family == "pretrained"))
 
     write_model(extractor, tmp_path / "saved")
-    np.testing.assert_array_equal(
-        read_model(tmp_path / "saved").extract(segments)[0].matrix, matrix
-    )
+    np.testing.assert_array_equal(table_of(read_model(tmp_path / "saved"), segments).matrix, matrix)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_each_part_declares_what_it_reads_and_is_documented(family, model, segments):
     for part in FAMILIES[family].parts:
         declared = {name: model.extractor.resources[name] for name in part.needs}
-        assert all(
-            len(column.values) == 3 for column in part.compute(Batch(segments[:3], declared))
-        )
+        network = declared.get("network")
+        ratings = network and next(rate(network, [(None, segments[:3])], 1, "cpu"))[1]
+        columns = part.compute(Batch(segments[:3], declared, ratings))
+        assert all(len(column.values) == 3 for column in columns)
     assert f"`{family}`" in (ROOT / "docs" / "features.md").read_text("utf-8")
 
 

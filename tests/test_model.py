@@ -193,7 +193,7 @@ def test_a_failed_save_keeps_the_earlier_model(model, quick, tmp_path, monkeypat
         ("*.json", lambda data: data.replace(b'"arrays-', b'"../arrays-'), "damaged"),
         (
             "*.json",
-            lambda data: data.replace(b'"format_version": 1', b'"format_version": 99'),
+            lambda data: data.replace(b'"format_version": 2', b'"format_version": 99'),
             "Upgrade",
         ),
     ],
@@ -211,3 +211,11 @@ def test_a_model_of_format_1_loads_and_scores_as_it_did():
     estimates = refree.load(ROOT / "tests/data/format-1").score(rows)
     for row, found in zip(rows, estimates, strict=True):
         assert [found.score, found.low, found.high] == pytest.approx(row["expected"], abs=0.01)
+
+
+def test_a_model_of_format_2_loads_and_scores_as_it_did():
+    """It has a tiny network of its own, and is never remade. Processors round a little apart."""
+    rows = json_lines((ROOT / "tests/data/format-2.jsonl").read_text("utf-8"))
+    estimates = refree.load(ROOT / "tests/data/format-2").score(rows)
+    for row, found in zip(rows, estimates, strict=True):
+        assert [found.score, found.low, found.high] == pytest.approx(row["expected"], abs=1)

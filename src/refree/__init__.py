@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from refree.errors import InputError, ModelError, OutputError, RefreeError
-from refree.segment import Estimate
+from refree.segment import Estimate, Span
 from refree.version import __version__
 
 if TYPE_CHECKING:
     from refree.formats.lines import read_aligned
     from refree.metrics.edit_rate import hter
     from refree.model import Model, load
+    from refree.workflows.downloading import download
     from refree.workflows.evaluation import evaluate
     from refree.workflows.labelling import label
     from refree.workflows.planning import plan
@@ -24,7 +25,9 @@ __all__ = [
     "ModelError",
     "OutputError",
     "RefreeError",
+    "Span",
     "__version__",
+    "download",
     "evaluate",
     "hter",
     "label",
@@ -38,6 +41,7 @@ __all__ = [
 # NumPy and Numba load on first use, so that `refree --help` answers at once.
 _HOMES = {
     "Model": "model",
+    "download": "workflows.downloading",
     "evaluate": "workflows.evaluation",
     "hter": "metrics.edit_rate",
     "label": "workflows.labelling",

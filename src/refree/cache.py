@@ -1,7 +1,9 @@
 """A folder for what is slow to make and can be made again. It holds none of a user's text."""
 
+import json
 import os
 import shutil
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,6 +13,8 @@ from refree.errors import ModelError
 from refree.progress import note
 
 CACHE_VARIABLE = "REFREE_CACHE"
+
+_CHECKSUMS = "checksums.json"
 
 
 def cache_folder() -> Path:
@@ -42,7 +46,7 @@ def prepared(name: str, build: Callable[[Path], None], cache: Path | None = None
                 shutil.rmtree(partial, ignore_errors=True)
                 partial.mkdir()
                 build(partial)
-                _flush(partial)
+                _seal(partial)
                 partial.rename(folder)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
@@ -55,8 +59,25 @@ def prepared(name: str, build: Callable[[Path], None], cache: Path | None = None
     return folder
 
 
-def _flush(folder: Path) -> None:
+def verify(folder: Path, *names: str) -> None:
+    """Raise OSError or ValueError unless these files, by default all, are as they were built."""
+    expected = json.loads((folder / _CHECKSUMS).read_bytes())
+    for name in names or expected:
+        if _checksum(folder / name) != expected.get(name):
+            raise ValueError(f"{name} is cut short or changed")
+
+
+def _seal(folder: Path) -> None:
+    sums = {path.name: _checksum(path) for path in folder.iterdir()}
+    (folder / _CHECKSUMS).write_text(json.dumps(sums))
     for path in folder.iterdir():
-        if path.is_file():
-            with path.open("rb+") as stream:
-                os.fsync(stream.fileno())
+        with path.open("rb+") as stream:
+            os.fsync(stream.fileno())
+
+
+def _checksum(path: Path) -> int:
+    total = 0
+    with path.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            total = zlib.crc32(block, total)
+    return total

@@ -13,5 +13,9 @@ class ModelError(RefreeError):
     """A model is missing, damaged or from a newer release."""
 
 
+class DownloadError(ModelError):
+    """The public encoder of a pretrained model cannot be fetched."""
+
+
 class OutputError(RefreeError):
     """A result cannot be written."""

@@ -15,6 +15,8 @@ class FeatureTable:
     matrix: Array
     terms: Ragged | None = None
     """Keys of the words and word pairs in each segment: far too many kinds to be columns."""
+    prior: int | None = None
+    """The column that holds a pretrained model's score, if one does."""
 
     def __len__(self) -> int:
         return len(self.matrix)
@@ -22,5 +24,5 @@ class FeatureTable:
     def __getitem__(self, mask: Array) -> "FeatureTable":
         rows = np.flatnonzero(mask) if mask.dtype == bool else mask
         return FeatureTable(
-            self.matrix[rows], None if self.terms is None else self.terms.take(rows)
+            self.matrix[rows], None if self.terms is None else self.terms.take(rows), self.prior
         )

@@ -16,7 +16,7 @@ from refree.storage import pack, unpack
 from refree.version import __version__
 
 FORMAT = "refree-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _MANIFEST = "model.json"
 _ARRAYS = re.compile(r"arrays-([0-9a-f]{16})\.npz")
@@ -54,11 +54,16 @@ def write_model(model: object, path: PathLike) -> None:
             shutil.rmtree(partial, ignore_errors=True)
 
 
+def holds_model(path: PathLike) -> bool:
+    return (Path(path) / _MANIFEST).is_file()
+
+
 def read_model(path: PathLike) -> Any:
     folder = Path(path)
-    if not (folder / _MANIFEST).is_file():
+    if not holds_model(path):
         raise ModelError(
-            f"{path} is not a model: it has no {_MANIFEST}. Name a folder from `refree train`."
+            f"{path} is not a model: it has no {_MANIFEST}. "
+            "Name base, lite or a folder from `refree train`."
         )
     try:
         manifest = _read_manifest(folder)

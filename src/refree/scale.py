@@ -34,6 +34,11 @@ class Scale:
     def direction(self) -> str:
         return "lower is better" if self.lower_is_better else "higher is better"
 
+    def at(self, share: float) -> float:
+        """Return the value that lies this share of the way from the worst to the best."""
+        span = self.highest - self.lowest
+        return self.worst + share * (-span if self.lower_is_better else span)
+
     def clip(self, values: Array) -> Array:
         return np.clip(values, self.lowest, self.highest)
 

@@ -37,6 +37,17 @@ class Segment(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Span:
+    """Doubtful words of a target, where `target[start:end] == text`."""
+
+    start: int
+    end: int
+    text: str
+    probability: float
+    """That the words are in error."""
+
+
+@dataclass(frozen=True, slots=True)
 class Estimate:
     """A score on the training labels' scale with its 90% interval; None if not scored."""
 
@@ -44,6 +55,8 @@ class Estimate:
     low: float | None
     high: float | None
     flags: list[str]
+    spans: list[Span] | None = None
+    """None unless asked for."""
 
 
 def in_batches(

@@ -30,20 +30,24 @@ def worker_count(threads: int | None) -> int:
     return threads
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
+def one_blas_thread(*, with_scipy: bool = True) -> AbstractContextManager[Any]:
     """Hold BLAS to one thread: ours fill the cores, and results must not depend on their number."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+    return _thread_pools(with_scipy).limit(limits=1, user_api="blas")
 
 
 @cache
-def _thread_pools() -> Any:
-    # SciPy has a BLAS of its own, which must be loaded to be found.
-    import_module("scipy.linalg")
+def _thread_pools(with_scipy: bool) -> Any:
+    # SciPy has a BLAS of its own, which must be loaded to be found. Scoring does not use it.
+    import_module("scipy.linalg" if with_scipy else "numpy")
     return ThreadpoolController()
 
 
 def map_in_order(
-    function: Callable[[_Item], _Result], items: Iterable[_Item], threads: int | None
+    function: Callable[[_Item], _Result],
+    items: Iterable[_Item],
+    threads: int | None,
+    *,
+    ahead: int = 0,
 ) -> Iterator[_Result]:
     """Map lazily, reading only a few items ahead, so that a stream takes constant memory."""
     workers = worker_count(threads)
@@ -55,7 +59,7 @@ def map_in_order(
     try:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > workers:
+            if len(pending) > max(workers, ahead):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -1,8 +1,7 @@
 """Plain rules that every model applies beside its learner."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
 
 from refree.checks import copying
 from refree.checks.language import find_language_faults
@@ -10,14 +9,14 @@ from refree.checks.length import find_length_faults
 from refree.checks.numbers import judge_numbers
 from refree.checks.placeholders import judge_placeholders
 from refree.checks.repetition import find_repetition
-from refree.checks.scripts import DIGIT, MARKUP, weighed_kinds
+from refree.checks.scripts import DIGIT, MARKUP
 from refree.checks.survey import Survey
 from refree.checks.tags import judge_tags
 from refree.checks.verdict import FLAGS, WORST, Finding, Verdict
 from refree.segment import Segment
 from refree.text.languages import Languages
 
-__all__ = ["CHECKS", "FLAGS", "Check", "Verdict", "review"]
+__all__ = ["FLAGS", "Verdict", "review"]
 
 _CLEAN = Verdict()
 _EMPTY = Verdict(("empty",), WORST)
@@ -77,17 +76,3 @@ def _find_faults(
         for row in survey.rows_with(kind):
             if finding := judge(*survey.texts[2 * row : 2 * row + 2]):
                 yield row, finding
-
-
-@dataclass(frozen=True)
-class Check:
-    flag: str
-    fails: Callable[[Segment], bool]
-    scores_worst: bool
-
-
-def _has_an_empty_side(segment: Segment) -> bool:
-    return not (weighed_kinds(segment.source).any() and weighed_kinds(segment.target).any())
-
-
-CHECKS = (Check("empty", _has_an_empty_side, scores_worst=True),)

@@ -7,7 +7,7 @@ import click
 
 import refree
 from refree.cli import options, reports
-from refree.cli.options import option, show, take_input
+from refree.cli.options import flag, option, show, take_input
 
 
 @click.command()
@@ -37,19 +37,20 @@ def train(output: str, **given: Any) -> None:
 @options.output
 @options.segments
 @options.alternatives
-@options.langs
+@options.expected_langs
+@flag("--spans", "Also mark the doubtful words of each target.")
+@options.device
 @options.threads
-def score(model: str | None, langs: str | None, **given: Any) -> None:
+def score(model: str | None, **given: Any) -> None:
     """Add a score, its 90% interval and flags to every row."""
     from refree.formats import write_rows
     from refree.progress import bar
 
     data, output = take_input(given), given.pop("output")
-    loaded = refree.load(model)
-    loaded.check_languages(langs)
+    names = ["score", "low", "high", "flags", *["spans"] * given["spans"]]
     results = (
-        (row, {"score": found.score, "low": found.low, "high": found.high, "flags": found.flags})
-        for row, found in loaded.score_rows(data, **given)
+        (row, {name: getattr(estimate, name) for name in names})
+        for row, estimate in refree.load(model).score_rows(data, **given)
     )
     write_rows(bar("Scoring", results, unit="rows"), output)
 
@@ -64,6 +65,8 @@ def score(model: str | None, langs: str | None, **given: Any) -> None:
 @options.segments
 @options.labels_file
 @options.alternatives
+@options.expected_langs
+@options.device
 @options.seed
 @options.threads
 def evaluate(as_json: bool, **given: Any) -> None:
@@ -99,4 +102,13 @@ def features(model: str | None, **given: Any) -> None:
     write_rows(bar("Features", results(), unit="rows"), output)
 
 
-COMMANDS = (train, score, evaluate, features)
+@click.command()
+@click.argument("model", required=False)
+@option("--output", "DIR", "A folder to copy to the other machine; by default the cache.", "-o")
+@options.device
+def download(model: str | None, output: str | None, device: str) -> None:
+    """Fetch and prepare what a model needs, so that it runs with no network."""
+    show(refree.download(model, output, device=device), False, reports.download)
+
+
+COMMANDS = (score, train, evaluate, features, download)

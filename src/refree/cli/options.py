@@ -26,7 +26,8 @@ def flag(name: str, help: str, *more: str, default: bool | None = False) -> Call
     return click.option(name, *more, is_flag=True, default=default, help=help)
 
 
-model = option("--model", "DIR", "A folder that `refree train` wrote.", "-m")
+model = option("--model", "MODEL", "base (the default), lite, or a folder from `train`.", "-m")
+device = option("--device", "NAME", "cpu, or cuda with onnxruntime-gpu.", default="cpu")
 output = option("--output", "FILE", "Where to write; standard output by default.", "-o")
 as_json = flag("--json", "Print one JSON object.", "as_json")
 threads = option("--threads", "N", "Cores to use; by default all, up to 8.", type=click.IntRange(1))
@@ -34,6 +35,9 @@ seed = option(
     "--seed", "N", "Seed of every random choice.", type=click.IntRange(0, 2**30), default=0
 )
 langs = option("--langs", "en-de", "The two languages; detected by default.")
+expected_langs = option(
+    "--langs", "en-de", "The two languages, so that a target in another is flagged."
+)
 swap = flag("--swap", "The corpus has the target first.")
 gold = option("--gold", "FILE", "A post-edit for each row; HTER is computed from it.")
 direction = flag(

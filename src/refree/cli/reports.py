@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from refree.workflows.selecting import Selected
 
 Report = Mapping[str, Any]
@@ -86,6 +88,13 @@ def selection(selected: "Selected") -> str:
     return f"Selected {len(selected.lines):,} lines, {selected.words:,} words{found}"
 
 
+def download(cache: "Path") -> str:
+    return (
+        f"Ready in {cache}. To score with no network on another machine, copy that folder there "
+        "and set REFREE_CACHE to it."
+    )
+
+
 def model(info: Report) -> str:
     facts = {
         "format version": info["format_version"],
@@ -93,13 +102,26 @@ def model(info: Report) -> str:
         "families": ", ".join(info["families"]) or "none",
         "input columns": ", ".join(info["input_columns"]) or "none",
         **info["resources"],
+        "checks that move scores": ", ".join(info["rules"]),
     }
-    return _paragraphs(two_columns(facts), training(info))
+    is_pretrained = "calibrated_pairs" in info["training"]
+    return _paragraphs(two_columns(facts), (_pretraining if is_pretrained else training)(info))
+
+
+def _pretraining(info: Report) -> str:
+    report = info["training"]
+    return (
+        f"Pretrained on {report['rows']:,} examples. Scores run from 0 to 100; higher is better.\n"
+        f"Intervals are calibrated for {', '.join(report['calibrated_pairs'])}.\n"
+        f"Weights: {report['licence']}. Data: {report['data']}.\n"
+        f"Languages: {' '.join(report['languages'])}."
+    )
 
 
 def catalogue(offer: Report) -> str:
     return _paragraphs(
-        f"refree {offer['version']}. Tasks: {', '.join(offer['tasks'])}.",
+        f"refree {offer['version']}. Tasks: {', '.join(offer['tasks'])}. "
+        f"Pretrained models: {', '.join(offer['pretrained'])}.",
         _table(offer["recipes"].items(), ["recipe", ""]),
         _table(offer["families"].items(), ["feature family", ""]),
         f"Learners: {', '.join(offer['learners'])}.",

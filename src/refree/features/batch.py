@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from refree.arrays import Array
+from refree.neural.rating import Ratings
 from refree.resources.building import Resources
 from refree.resources.index import Index
 from refree.resources.language_model import LanguageModel, SentenceScores
@@ -38,8 +39,10 @@ def _once(method: _Method) -> _Method:
 class Batch:
     """Each view is computed on first use and then kept."""
 
-    def __init__(self, segments: Sequence[Segment], resources: Resources) -> None:
-        self.segments, self.resources = segments, resources
+    def __init__(
+        self, segments: Sequence[Segment], resources: Resources, ratings: Ratings | None = None
+    ) -> None:
+        self.segments, self.resources, self.ratings = segments, resources, ratings
         self._views: dict[tuple[Any, ...], Any] = {}
 
     def __len__(self) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -12,12 +13,35 @@ from refree.feature_table import FeatureTable
 from refree.features.batch import Batch
 from refree.features.families import FAMILIES
 from refree.features.family import Column, Part
+from refree.neural.network import NETWORK, Network
+from refree.neural.rating import Ratings, rate
 from refree.progress import bar
 from refree.resources.building import Resources
 from refree.segment import Segment, in_batches
 from refree.storage import stored
 from refree.text.ragged import Ragged
 from refree.threads import map_in_order
+
+_Tag = TypeVar("_Tag")
+Batches = Iterable[tuple[list[_Tag], list[Segment]]]
+
+PRIOR = "pretrained.score"
+
+
+@dataclass(frozen=True)
+class Extracted(Generic[_Tag]):
+    """One batch with its features."""
+
+    tags: list[_Tag]
+    segments: list[Segment]
+    table: FeatureTable
+    lacking: Array
+    """Which rows needed a stand-in."""
+    ratings: Ratings | None
+
+
+def within_limit(segments: Sequence[Segment]) -> list[Segment]:
+    return [Segment("", "") if segment.too_long else segment for segment in segments]
 
 
 def usable_parts(family: str, resources: Collection[str]) -> list[Part]:
@@ -70,10 +94,9 @@ class Extractor:
         matrix = np.empty((len(segments), len(extractor.columns)), np.float32)
 
         found_terms = []
-        batches = (batch for _, batch in in_batches(enumerate(segments)))
         with bar("Features", unit="rows", total=len(segments)) as progress:
             done = 0
-            for block in map_in_order(extractor._raw, batches, threads):
+            for _, block, _ in extractor._raw(in_batches(enumerate(segments)), threads, "cpu"):
                 matrix[done : done + len(block)] = block.matrix
                 found_terms += [] if block.terms is None else [block.terms]
                 done += len(block)
@@ -81,35 +104,59 @@ class Extractor:
         means = ratio(np.nansum(matrix, axis=0, dtype=np.float64), (~np.isnan(matrix)).sum(axis=0))
         extractor = replace(extractor, stand_ins=means.astype(np.float32))
         extractor._fill(matrix)
-        return extractor, FeatureTable(matrix, Ragged.join(found_terms) if with_terms else None)
+        return extractor, replace(
+            block, matrix=matrix, terms=Ragged.join(found_terms) if with_terms else None
+        )
 
     @property
     def uses_alternatives(self) -> bool:
         return any(FAMILIES[name].needs_alternatives for name in self.families)
 
+    @property
+    def network(self) -> Network | None:
+        return self.resources.get(NETWORK)
+
     @cached_property
     def columns(self) -> dict[str, str]:
         """Each column's name and description, in order."""
+        ratings = Ratings.of_nothing(self.network) if self.network else None
         return {
             column.name: column.description
-            for column in self._compute(Batch([Segment("", "")], self.resources))
+            for column in self._compute(Batch([Segment("", "")], self.resources, ratings))
         }
 
-    def extract(self, segments: Sequence[Segment]) -> tuple[FeatureTable, Array]:
-        """Return the features of one batch, and which rows needed a stand-in."""
-        table = self._raw(segments)
-        return table, self._fill(table.matrix)
+    def extract(
+        self, batches: Batches[_Tag], threads: int | None = None, device: str = "cpu"
+    ) -> Iterator[Extracted[_Tag]]:
+        """Yield the features of each batch. A segment that is too long gets those of no text."""
+        for (tags, segments), table, ratings in self._raw(batches, threads, device):
+            yield Extracted(tags, segments, table, self._fill(table.matrix), ratings)
 
     def _fill(self, matrix: Array) -> Array:
         missing = np.isnan(matrix)
         np.copyto(matrix, self.stand_ins, where=missing)
         return missing.sum(axis=1) > 0
 
-    def _raw(self, segments: Sequence[Segment]) -> FeatureTable:
-        batch = Batch(segments, self.resources)
-        values = [column.values for column in self._compute(batch)]
-        matrix = np.array(values, np.float32).reshape(-1, len(segments)).T.copy()
-        return FeatureTable(matrix, batch.wording() if self.with_terms else None)
+    def _raw(
+        self, batches: Batches[_Tag], threads: int | None, device: str
+    ) -> Iterator[tuple[tuple[list[_Tag], list[Segment]], FeatureTable, Ratings | None]]:
+        # Listing the columns builds every lazy table once, before the threads would race to.
+        names = list(self.columns)
+        prior = names.index(PRIOR) if PRIOR in names else None
+
+        def compute(item: tuple[Any, Ratings | None]) -> Any:
+            given, ratings = item
+            batch = Batch(within_limit(given[1]), self.resources, ratings)
+            values = [column.values for column in self._compute(batch)]
+            matrix = np.array(values, np.float32).reshape(-1, len(batch)).T.copy()
+            terms = batch.wording() if self.with_terms else None
+            return given, FeatureTable(matrix, terms, prior), ratings
+
+        if self.network is None:
+            return map_in_order(compute, ((given, None) for given in batches), threads)
+        # The network takes nearly all the time, so it gets the threads.
+        tagged = ((given, within_limit(given[1])) for given in batches)
+        return map(compute, rate(self.network, tagged, threads, device))
 
     def _compute(self, batch: Batch) -> Iterator[Column]:
         for family in self.families:

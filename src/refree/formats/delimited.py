@@ -9,6 +9,8 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+import orjson
+
 from refree.errors import InputError, OutputError
 from refree.formats.rows import Origin, Row, find_column, has_decimal_comma, missing_column
 
@@ -169,12 +171,18 @@ def _write(results: Iterable[tuple[Row, Mapping[str, Any]]], format: str) -> Ite
                 "column for it. Write .jsonl instead."
             )
         cells = [_given_cell(row.fields.get(column)) for column in columns]
-        cells += [" ".join(value) if type(value) is list else value for value in added.values()]
+        cells += [_added_cell(name, value) for name, value in added.items()]
         yield join(cells).removesuffix("\r\n") + "\n"
 
 
 def _join_bare(cells: Iterable[Any]) -> str:
     return "\t".join(["" if cell is None else str(cell) for cell in cells])
+
+
+def _added_cell(name: str, value: Any) -> Any:
+    if type(value) is not list:
+        return value
+    return orjson.dumps(value).decode() if name.endswith("spans") else " ".join(value)
 
 
 def _given_cell(value: Any) -> str | None:

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from refree.arrays import Array
+import numpy as np
+
+from refree.arrays import Array, ratio
 from refree.feature_table import FeatureTable
 from refree.learning.boosting import boosting_axes, fit_boosting
 from refree.learning.projection import MOST_COMPONENTS, Projection, TrainingSet
@@ -89,13 +91,60 @@ class ColumnLearner:
         return axes | self.regressor.axes(rows, ridge_error)
 
     def fit(self, data: TrainingSet, settings: Settings, seed: int) -> Pipeline:
+        return self.fit_to(data.labels, data, settings, seed)
+
+    def fit_to(self, labels: Array, data: TrainingSet, settings: Settings, seed: int) -> Pipeline:
         own = dict(settings)
         sizes = (own.pop(name, None) for name in ("columns", "components"))
         projection = data.projection(*(None if size is None else int(size) for size in sizes))
         matrix = projection(data.matrix)
         # With no informative column, ridge predicts the mean.
-        fitted = self.regressor.fit(matrix, data.labels, seed, **own) if matrix.size else None
-        return Pipeline(projection, fitted or fit_ridge(matrix, data.labels))
+        fitted = self.regressor.fit(matrix, labels, seed, **own) if matrix.size else None
+        return Pipeline(projection, fitted or fit_ridge(matrix, labels))
+
+
+@stored("corrected")
+@dataclass(frozen=True)
+class Corrected:
+    """A pretrained model's score put on the labels' scale, plus what is learned of its errors."""
+
+    column: int
+    slope: float
+    intercept: float
+    correction: Pipeline | None = None
+
+    @property
+    def dimensions(self) -> int:
+        return self.correction.dimensions if self.correction else 1
+
+    def predict(self, table: FeatureTable) -> Array:
+        line = table.matrix[:, self.column].astype(np.float64) * self.slope + self.intercept
+        return line + self.correction.predict(table) if self.correction else line
+
+
+@dataclass(frozen=True)
+class PriorLearner:
+    """With few labels its correction shrinks to nothing, where another learner would forget."""
+
+    name: str
+    corrector: ColumnLearner | None
+
+    @property
+    def search_rows(self) -> int:
+        return (self.corrector or COLUMN_LEARNERS["ridge"]).search_rows
+
+    def axes(self, rows: int, columns: int, ridge_error: float) -> dict[str, Axis]:
+        return self.corrector.axes(rows, columns, ridge_error) if self.corrector else {}
+
+    def fit(self, data: TrainingSet, settings: Settings, seed: int) -> Corrected:
+        assert data.prior is not None
+        scores = data.matrix[:, data.prior].astype(np.float64)
+        slope = float(ratio(np.cov(scores, data.labels, bias=True)[0, 1], scores.var()))
+        errors = data.labels - slope * scores
+        correction = None
+        if self.corrector:
+            correction = self.corrector.fit_to(errors - errors.mean(), data, settings, seed)
+        return Corrected(data.prior, slope, float(errors.mean()), correction)
 
 
 COLUMN_LEARNERS = {
@@ -103,4 +152,8 @@ COLUMN_LEARNERS = {
     for name, regressor in _REGRESSORS.items()
     for prefix in (("",) if name == "boosting" else ("", "fs-", "pls-", "fs+pls-"))
 }
-LEARNERS: dict[str, Learner] = {**COLUMN_LEARNERS, "wording": WordingLearner()}
+PRIOR_LEARNERS = {
+    name: PriorLearner(name, COLUMN_LEARNERS.get(name.partition("+")[2]))
+    for name in ("prior", "prior+ridge", "prior+svr")
+}
+LEARNERS: dict[str, Learner] = {**COLUMN_LEARNERS, **PRIOR_LEARNERS, "wording": WordingLearner()}

@@ -52,6 +52,7 @@ class TrainingSet:
 
     def __init__(self, table: FeatureTable, labels: Array, rows: Array) -> None:
         self._table, self._rows, self.labels = table, rows, labels[rows]
+        self.prior = table.prior
         self._rotations: dict[int, Array] = {}
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 
 from refree.arrays import Array
 from refree.feature_table import FeatureTable
-from refree.learning.learners import COLUMN_LEARNERS, LEARNERS, Learner
+from refree.learning.learners import COLUMN_LEARNERS, LEARNERS, PRIOR_LEARNERS, Learner
 from refree.learning.projection import TrainingSet
 from refree.learning.search import Settings, search
 from refree.learning.splits import assign_folds, sample_groups
@@ -97,7 +97,7 @@ class Validation:
 
     def candidates(self) -> list[Candidate]:
         """Tune each learner, best first."""
-        names = [name for name in self.tuning.learners if _can_run(name)] or ["ridge"]
+        names = [name for name in self.tuning.learners if _can_run(name, self.table)] or ["ridge"]
         found = [self._tune(LEARNERS[name]) for name in bar("Tuning", names, unit="learners")]
         return sorted(found, key=lambda candidate: self.error(candidate.predictions))
 
@@ -133,11 +133,11 @@ class Validation:
         return error / (float(self.labels.std()) or 1)
 
 
-def _can_run(name: str) -> bool:
+def _can_run(name: str, table: FeatureTable) -> bool:
     if name == "boosting":
         try:
             import lightgbm  # noqa: F401
         except OSError:
             note("Boosting is left out: LightGBM needs OpenMP (libgomp1, or libomp on macOS).")
             return False
-    return True
+    return name not in PRIOR_LEARNERS or table.prior is not None

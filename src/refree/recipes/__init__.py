@@ -12,6 +12,7 @@ from refree.features.families import FAMILIES
 from refree.formats.streams import PathLike, read_lines
 from refree.learning.learners import LEARNERS
 from refree.learning.validation import CRITERIA, Tuning
+from refree.neural.network import PRETRAINED
 from refree.selection.fda import Fda5
 from refree.selection.interpretants import Budget
 from refree.tasks import TASKS
@@ -29,6 +30,7 @@ _KEYS: dict[str, Any] = {
     "task": str,
     "families": [str],
     "columns": [str],
+    "pretrained": str,
     **_TUNING,
     "grid": {name: [float] for name in sorted(_SETTINGS)},
     "selection": _BUDGET | _FDA,
@@ -44,6 +46,8 @@ class Recipe:
     families: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     """Numeric input columns to use as features."""
+    pretrained: str = "base"
+    """The model that the family `pretrained` runs."""
     tuning: Tuning = field(default_factory=Tuning)
     selection: Budget = field(default_factory=Budget)
 
@@ -69,6 +73,7 @@ def catalogue() -> dict[str, Any]:
     return {
         "version": __version__,
         "tasks": list(TASKS),
+        "pretrained": list(PRETRAINED),
         "recipes": {name: load_recipe(name).description for name in BUILT_IN},
         "families": {name: family.summary for name, family in FAMILIES.items()},
         "learners": list(LEARNERS),
@@ -93,6 +98,7 @@ def _recipe(name: str, table: dict[str, Any]) -> Recipe:
         table.get("task", base.task),
         tuple(dict.fromkeys([*base.families, *table.get("families", [])])),
         tuple(dict.fromkeys([*base.columns, *table.get("columns", [])])),
+        table.get("pretrained", base.pretrained),
         replace(base.tuning, **pick(table, [*_TUNING, "grid"])),
         replace(base.selection, fda=fda, **pick(selection, _BUDGET)),
     )

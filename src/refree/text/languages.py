@@ -14,7 +14,7 @@ import py3langid
 from numpy.typing import NDArray
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from refree.cache import prepared
+from refree.cache import prepared, verify
 from refree.errors import InputError, ModelError
 from refree.progress import note
 
@@ -86,6 +86,10 @@ def identifier() -> Identifier:
         return _load()
 
 
+def prepare_identifier(cache: Path | None = None) -> Path:
+    return prepared(f"py3langid-{py3langid.__version__}", _save, cache)
+
+
 def release_identifier() -> None:
     """Give back the 55 MB that detection may hold; it loads again when needed."""
     _load.cache_clear()
@@ -119,10 +123,11 @@ def _encoded(text: str) -> bytes:
 def _load() -> Identifier:
     """Map an unpacked copy from the cache, which saves half a second of decompressing."""
     try:
-        folder = prepared(f"py3langid-{py3langid.__version__}", _save)
+        folder = prepare_identifier()
     except ModelError:
         return _unpack()
     try:
+        verify(folder)
         arrays = (
             np.load(folder / f"{field.name}.npy", mmap_mode="r") for field in fields(Identifier)
         )

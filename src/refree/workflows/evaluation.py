@@ -27,6 +27,8 @@ def evaluate(
     label: str | None = None,
     gold: Data | None = None,
     lower_is_better: bool | None = None,
+    langs: str | None = None,
+    device: str = "cpu",
     seed: int = 0,
     threads: int | None = None,
     **reading: Any,
@@ -51,7 +53,9 @@ def evaluate(
         model = model if isinstance(model, Model) else load(model)
         label, scale = label or model.label, model.scale
         rows = how.table(data, how.source_column, how.target_column, label)
-        scored = model.score_rows(_remembering(rows, early), threads=threads, **reading)
+        scored = model.score_rows(
+            _remembering(rows, early), langs=langs, threads=threads, device=device, **reading
+        )
         values = [
             (row.number(label), estimate.score, estimate.low, estimate.high)
             for row, estimate in bar("Scoring", scored, unit="rows")

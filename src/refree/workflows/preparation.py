@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refree.arrays import Array
-from refree.errors import InputError
+from refree.errors import DownloadError, InputError
 from refree.feature_table import FeatureTable
 from refree.features.extractor import Extractor, needed_resources, usable_parts
 from refree.features.families import FAMILIES
 from refree.formats.corpus import Corpus
 from refree.formats.streams import PathLike
+from refree.model import load
+from refree.neural.network import NETWORK
 from refree.progress import note
 from refree.recipes import Recipe
 from refree.resources.arpa import read_arpa
@@ -60,6 +62,9 @@ def prepare_features(
             note(f"The recipe {recipe.name} does not use --{side}-lm.")
     if TRAINING_TEXT in wanted:
         resources[TRAINING_TEXT] = Familiarity.of(data.segments, data.groups)
+    if NETWORK in wanted:
+        resources |= _network(recipe)
+        wanted.remove(NETWORK)
     report = None
     if material.corpora and wanted - resources.keys():
         built, report = _from_corpora(
@@ -85,6 +90,18 @@ def prepare_features(
             "Give --corpus, or add a family such as `length` that needs none."
         )
     return extractor, table, report
+
+
+def _network(recipe: Recipe) -> Resources:
+    network = load(recipe.pretrained).extractor.network
+    if network is None:
+        raise InputError(f"{recipe.pretrained} holds no network. Set `pretrained` to base or lite.")
+    try:
+        network.runtime()
+    except DownloadError as error:
+        note(f"Training without the pretrained model, which costs accuracy: {error}")
+        return {}
+    return {NETWORK: network}
 
 
 def _from_corpora(
@@ -137,7 +154,7 @@ def _say_what_is_missing(recipe: Recipe, resources: Resources, has_corpus: bool)
     lacking = [
         name
         for name in recipe.families
-        if len(usable_parts(name, resources)) < len(FAMILIES[name].parts)
+        if len(usable_parts(name, {*resources, NETWORK})) < len(FAMILIES[name].parts)
     ]
     if lacking:
         remedy = "A parallel --corpus (source TAB target)" if has_corpus else "A --corpus"

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from refree.bounds import rules_borne_out
 from refree.errors import InputError
 from refree.formats import Data
 from refree.formats.fields import Reading
@@ -14,6 +15,7 @@ from refree.learning.splits import LEAST_CALIBRATION_ROWS, calibration_rows
 from refree.model import Model
 from refree.recipes import Recipe, load_recipe
 from refree.scale import Scale
+from refree.segment import in_batches
 from refree.tasks import find_task
 from refree.text.languages import parse_languages
 from refree.workflows.labelled import read_labelled
@@ -104,4 +106,7 @@ def train(
     )
     extractor = replace(extractor, with_terms=estimator.ensemble.reads_terms)
     training = {"rows": len(table), "seed": seed, "corpus": corpus_report, **report}
-    return Model(chosen.name, recipe.name, languages, label, extractor, estimator, training)
+    model = Model(chosen.name, recipe.name, languages, label, extractor, estimator, training)
+    batches = in_batches(enumerate(labelled.segments))
+    verdicts = [verdict for _, batch in batches for verdict in model.review(batch)]
+    return replace(model, rules=rules_borne_out(verdicts, labelled.labels, model.scale))

@@ -22,6 +22,7 @@ _MODULES = (
     "consensus",
     "familiarity",
     "surface",
+    "pretrained",
 )
 
 FAMILIES: dict[str, Family] = {

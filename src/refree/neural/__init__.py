@@ -1,0 +1,1 @@
+"""The pretrained networks: their definition, their cached copies and their run time."""

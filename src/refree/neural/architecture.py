@@ -1,0 +1,164 @@
+"""The network, written once against operations that training and scoring each supply.
+
+An encoder reads source and target, apart in its lower layers and together in any above. On the way
+each subword is matched with its likes on the other side. A narrow reader takes the last vectors and
+the matches, and rates each subword and the pair. Saved models depend on every step here.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from refree.neural.encoders import ENCODERS, Encoder
+from refree.storage import stored
+
+Tensor = Any
+"""Has the arithmetic operators, `@`, `abs` and `.mT`."""
+
+SENTENCE_OUTPUTS = {
+    "assessment": "direct assessment, standardised",
+    "hter": "share of words that a post-editor would change",
+    "mqm": "log of one plus the MQM penalty",
+    "critical": "log-odds of a critical error",
+    "changed": "log-odds that the meaning has changed",
+    "confidence": "confidence that a translating system would have, standardised",
+}
+SUBWORD_OUTPUTS = ("bad", "confidence")
+
+_HEAD_WIDTH = 64
+_BARRED = 1e4
+_SHARPNESS = 20.0
+
+
+@stored("network-shape")
+@dataclass(frozen=True)
+class Shape:
+    encoder_name: str
+    layers: int
+    layers_apart: int
+    matched_layers: tuple[int, ...]
+    """Subwords are matched after these numbers of layers, and after the last."""
+    reader_layers: int = 2
+    reader_width: int = 256
+
+    @property
+    def encoder(self) -> Encoder:
+        return ENCODERS[self.encoder_name]
+
+
+class Operations(Protocol):
+    """Weights are found by name. Reductions keep their axis."""
+
+    def linear(self, name: str, x: Tensor, width: int, *, exact: bool = False) -> Tensor:
+        """May round to 8 bits unless `exact`."""
+
+    def norm(self, name: str, x: Tensor) -> Tensor: ...
+    def lookup(self, name: str, indices: Tensor) -> Tensor: ...
+    def attend(self, qkv: Tensor, bias: Tensor, heads: int) -> Tensor: ...
+    def drop(self, x: Tensor) -> Tensor: ...
+    def apply(self, function: str, x: Tensor) -> Tensor:
+        """Gelu, sigmoid or log of each element, or softmax along the last axis."""
+
+    def sum(self, x: Tensor, axis: int) -> Tensor: ...
+    def length(self, x: Tensor) -> Tensor: ...
+    def max(self, x: Tensor, axis: int) -> Tensor: ...
+    def join(self, parts: Sequence[Tensor]) -> Tensor: ...
+
+
+class Inputs(NamedTuple):
+    """Each row is a source and then its target, each between its start and end symbols."""
+
+    vectors: Tensor
+    """The encoder's word vectors: (row, subword, width)."""
+    positions: Tensor
+    """Counted from 0 on each side: (row, subword)."""
+    places: Tensor
+    """Position as a share of the side's length: (row, subword, 1)."""
+    source: Tensor
+    target: Tensor
+    """1 on that side's subwords, else 0: (row, subword, 1)."""
+
+
+class Outputs(NamedTuple):
+    sentence: Tensor
+    subwords: Tensor
+    summary: Tensor
+    """The vector from which the sentence outputs are read."""
+    matches: Tensor
+    """The mean of each measure of matching, for the source and then the target."""
+
+
+def run(ops: Operations, shape: Shape, inputs: Inputs) -> Outputs:
+    source, target = inputs.source, inputs.target
+    across = source @ target.mT + target @ source.mT
+    within = source @ source.mT + target @ target.mT
+    apart, together = (within - 1) * _BARRED, (within + across - 1) * _BARRED
+    across = (across - 1) * _BARRED
+
+    x = inputs.vectors + ops.lookup("positions", inputs.positions)
+    x = ops.drop(ops.norm("embedding.norm", x))
+    measures = [target, *_match(ops, inputs, inputs.vectors, across)[1]]
+    for layer in range(shape.layers):
+        if layer in shape.matched_layers:
+            alignment, found = _match(ops, inputs, x, across)
+            measures += found
+            if layer == shape.layers_apart:
+                x = x + _hint(ops, shape, x - alignment @ x, ops.join(measures))
+        bias = apart if layer < shape.layers_apart else together
+        x = _layer(ops, f"encoder.{layer}", x, bias, shape.encoder.width, shape.encoder.heads)
+    alignment, found = _match(ops, inputs, x, across)
+    matches, counterpart, width = ops.join([*measures, *found]), alignment @ x, shape.reader_width
+
+    compared = ops.drop(ops.join([x, abs(x - counterpart)]))
+    read = ops.linear("reader.vectors", compared, width)
+    read = ops.norm("reader.norm", read + ops.linear("reader.matches", matches, width, exact=True))
+    for layer in range(shape.reader_layers):
+        read = _layer(ops, f"reader.{layer}", read, together, width, width // _HEAD_WIDTH)
+    subwords = ops.linear("subwords", read, len(SUBWORD_OUTPUTS), exact=True)
+
+    # Penalties add up over a sentence while assessments average, so both are pooled.
+    faults = ops.apply("sigmoid", ops.linear("faults", read, 8, exact=True) - 2)
+    pooled, means = [], []
+    for side in (source, target):
+        length = ops.sum(side, 1)
+        means.append(side.mT @ matches / length)
+        peaks = ops.max(read + (side - 1) * _BARRED, 1)
+        counts = ops.apply("log", ops.join([side.mT @ faults, length]) + 1)
+        pooled += [side.mT @ read / length, peaks * 0.5, counts]
+    summary = ops.linear("summary", ops.drop(ops.join([*pooled, *means])), width, exact=True)
+    summary = ops.apply("gelu", summary)
+    sentence = ops.linear("sentence", summary, len(SENTENCE_OUTPUTS), exact=True)
+    return Outputs(sentence, subwords, summary, ops.join(means))
+
+
+def _layer(ops: Operations, name: str, x: Tensor, bias: Tensor, width: int, heads: int) -> Tensor:
+    """A layer of BERT."""
+    heard = ops.attend(ops.linear(f"{name}.qkv", x, 3 * width), bias, heads)
+    x = ops.norm(f"{name}.mix_norm", x + ops.drop(ops.linear(f"{name}.mix", heard, width)))
+    inner = ops.apply("gelu", ops.linear(f"{name}.in", x, 4 * width))
+    return ops.norm(f"{name}.out_norm", x + ops.drop(ops.linear(f"{name}.out", inner, width)))
+
+
+def _match(
+    ops: Operations, inputs: Inputs, x: Tensor, across: Tensor
+) -> tuple[Tensor, list[Tensor]]:
+    """Return each subword's soft alignment to the other side, and measures of its fit."""
+    lengths = ops.length(x) + 1e-6
+    cosines = x @ x.mT / (lengths * lengths.mT)
+    alignment = ops.apply("softmax", cosines * _SHARPNESS + across)
+    received = alignment.mT * (inputs.source + inputs.target).mT
+    return alignment, [
+        ops.max(cosines + across * (2 / _BARRED), 2) * 4 - 2,
+        ops.sum(ops.apply("softmax", across) * cosines, 2) * 4 - 1,
+        ops.sum(alignment * received, 2) * 2 - 1,
+        ops.apply("log", ops.sum(received, 2) + 0.2),
+        abs(alignment @ inputs.places - inputs.places) * 4,
+    ]
+
+
+def _hint(ops: Operations, shape: Shape, difference: Tensor, measures: Tensor) -> Tensor:
+    """Tell the layers that read both sides how each subword differs from its counterpart."""
+    width = shape.reader_width // 2
+    inner = ops.linear("hint.difference", difference, width)
+    inner = inner + ops.linear("hint.matches", measures, width, exact=True)
+    return ops.linear("hint.out", ops.apply("gelu", inner), shape.encoder.width)

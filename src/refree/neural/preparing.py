@@ -1,0 +1,37 @@
+"""Make the copy of a network that scoring runs: a graph, a table of words and their spellings."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.neural import architecture, public
+from refree.neural.architecture import Inputs, Shape
+from refree.neural.download import fetch
+from refree.neural.encoders import WEIGHTS
+from refree.neural.graph import Graph
+from refree.neural.runtime import GRAPH, VOCABULARY, WORDS
+from refree.neural.word_table import write_word_table
+from refree.progress import bar, note
+
+
+def prepare(folder: Path, shape: Shape, weights: Mapping[str, Array], *, quantised: bool) -> None:
+    encoder = shape.encoder
+    note(
+        f"Preparing the model, once: {encoder.repository} ({encoder.size}) is downloaded if it is "
+        f"not here yet, and a compact copy is kept in {folder.parent}."
+    )
+    encoder.subwords.copy(fetch(encoder, encoder.subwords.FILE), folder / VOCABULARY)
+    path = fetch(encoder, WEIGHTS)
+    blocks = bar("Preparing", public.read_words(path), unit="blocks", total=public.WORD_BLOCKS)
+    write_word_table(folder / WORDS, blocks)
+
+    graph = Graph({**public.read_layers(path, shape.layers), **weights}, quantised=quantised)
+    inputs = Inputs(
+        graph.input("vectors", np.float32, encoder.width),
+        graph.input("positions", np.int64),
+        *(graph.input(name, np.float32, 1) for name in ("places", "source", "target")),
+    )
+    outputs = architecture.run(graph, shape, inputs)._asdict()
+    (folder / GRAPH).write_bytes(graph.finish(outputs).SerializeToString())

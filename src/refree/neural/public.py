@@ -1,0 +1,52 @@
+"""Read a public encoder's weights, under the architecture's names."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from refree.arrays import Array
+
+WORD_BLOCKS = 125
+
+_WORDS = "embeddings.word_embeddings.weight"
+_LAYER = {
+    "qkv": ("attention.self.query", "attention.self.key", "attention.self.value"),
+    "mix": ("attention.output.dense",),
+    "mix_norm": ("attention.output.LayerNorm",),
+    "in": ("intermediate.dense",),
+    "out": ("output.dense",),
+    "out_norm": ("output.LayerNorm",),
+}
+
+
+def _open(path: Path) -> Any:
+    from safetensors import safe_open
+
+    return safe_open(path, "numpy")
+
+
+def read_layers(path: Path, layers: int) -> dict[str, Array]:
+    """Return all but the word vectors. A matrix has a row for each output."""
+    read = _open(path).get_tensor
+    positions, kinds = (
+        read(f"embeddings.{n}_embeddings.weight") for n in ("position", "token_type")
+    )
+    weights = {"positions": positions + kinds[0]}
+    for kind in ("weight", "bias"):
+        weights[f"embedding.norm.{kind}"] = read(f"embeddings.LayerNorm.{kind}")
+        for layer in range(layers):
+            read = _open(path).get_tensor
+            for ours, theirs in _LAYER.items():
+                parts = [read(f"encoder.layer.{layer}.{name}.{kind}") for name in theirs]
+                weights[f"encoder.{layer}.{ours}.{kind}"] = np.concatenate(parts)
+    return weights
+
+
+def read_words(path: Path) -> Iterator[Array]:
+    """Yield the word vectors in blocks. Mapping the file anew keeps the rest out of memory."""
+    count = _open(path).get_slice(_WORDS).get_shape()[0]
+    for block in range(WORD_BLOCKS):
+        start, end = (count * index // WORD_BLOCKS for index in (block, block + 1))
+        yield _open(path).get_slice(_WORDS)[start:end]

@@ -1,0 +1,35 @@
+"""Prepare a model for a machine with no network."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+from refree.cache import cache_folder, verify
+from refree.errors import InputError
+from refree.formats.streams import PathLike, reporting_write_errors
+from refree.model import Model, load
+from refree.progress import note
+from refree.text.languages import prepare_identifier
+
+
+def download(
+    model: Model | PathLike | None = None, folder: PathLike | None = None, *, device: str = "cpu"
+) -> Path:
+    """Put a model's runnable copy in `folder`, by default the cache, and return the folder.
+
+    A copy that is there already is checked in full, and made again if it is damaged.
+    """
+    network = (model if isinstance(model, Model) else load(model)).extractor.network
+    if network is None:
+        raise InputError(f"{model} has no pretrained network, so it needs no download.")
+    cache = cache_folder() if folder is None else Path(folder)
+    for prepare in (partial(network.prepare, device, cache), partial(prepare_identifier, cache)):
+        copy = prepare()
+        try:
+            verify(copy)
+        except (OSError, ValueError):
+            note(f"{copy} is damaged, so it is made again.")
+            with reporting_write_errors(str(copy)):
+                shutil.rmtree(copy)
+            prepare()
+    return cache

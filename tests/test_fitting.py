@@ -1,0 +1,99 @@
+"""Training a tiny network. Needs the extra `train`."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch", reason="the extra `train` is not installed")
+
+import refree  # noqa: E402
+from refree.neural.architecture import Shape  # noqa: E402
+from refree.neural.rating import rate  # noqa: E402
+from refree.segment import Segment  # noqa: E402
+from tests.helpers import labelled_rows  # noqa: E402
+from training import fitting, rebuild, validation  # noqa: E402
+from training.examples import Example, exactly, standard  # noqa: E402
+from training.plans import Plan  # noqa: E402
+
+TINY = Plan(
+    Shape("minilm", 2, 1, (1,), reader_layers=1, reader_width=64),
+    {"mlqe": 4},
+    rank=2,
+    rate=2e-3,
+    encoder_rate=1e-4,
+    fixed_layers=1,
+    batch_subwords=400,
+)
+
+
+def pooled():
+    examples = [
+        Example(
+            "mlqe",
+            "en-de",
+            row["source"],
+            row["target"],
+            exactly(assessment=standard(row["label"])),
+            bad_target=[(0, 5)] * (row["label"] < 70),
+            label=row["label"],
+            assessment=row["label"],
+        )
+        for row in labelled_rows()
+    ]
+    return examples, [index >= 130 for index in range(len(examples))]
+
+
+@pytest.fixture
+def builder(monkeypatch, tmp_path):
+    monkeypatch.setenv("REFREE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(rebuild.Rebuild, "_pooled", pooled())
+    monkeypatch.setattr(validation, "KINDS", ("mlqe",))
+    monkeypatch.setattr(fitting, "_SAMPLE_ROWS", 60)
+
+    def build(folder):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        return rebuild.Rebuild(tmp_path, tmp_path / folder, "cpu")
+
+    return build
+
+
+def test_a_pruned_pupil_learns_and_scores_as_it_did_in_pytorch(builder):
+    steps = builder("work")
+    steps.model("teacher", TINY)
+    plan = replace(
+        TINY, rank=0, fixed_layers=0, kept_units=256, teacher="teacher", taught_kinds=("mlqe",)
+    )
+    model = steps.model("pupil", plan)
+    assert refree.evaluate(labelled_rows()[130:], model)["pearson"] > 0.3
+    segments = [Segment(row["source"], row["target"]) for row in labelled_rows()[130:]]
+    ((_, ratings),) = rate(model.extractor.network, [(None, segments)], 1, "cpu")
+    in_pytorch = steps._step("pupil", None)[1]["sentence"]
+    np.testing.assert_allclose(ratings.outputs["sentence"], in_pytorch, atol=0.2)
+
+
+def test_a_stopped_run_goes_on_to_the_same_weights(builder, monkeypatch):
+    plan = TINY.shortened(0.25)
+    whole = builder("whole").model("tiny", plan).extractor.network.weights
+    save, saved = torch.save, []
+
+    def save_twice(*arguments):
+        if len(saved) == 2:
+            raise KeyboardInterrupt
+        saved.append(save(*arguments))
+
+    with monkeypatch.context() as stopping, pytest.raises(KeyboardInterrupt):
+        stopping.setattr(fitting, "_CHECKPOINT_SECONDS", 0)
+        stopping.setattr(torch, "save", save_twice)
+        builder("stopped").model("tiny", plan)
+    resumed = builder("stopped").model("tiny", plan).extractor.network.weights
+    for name in whole:
+        np.testing.assert_array_equal(resumed[name], whole[name])
+
+
+def test_a_language_can_be_left_out(builder):
+    examples, held_out = pooled()
+    examples[:50] = [replace(example, pair="et-en") for example in examples[:50]]
+    tensors = rebuild.encode(examples, held_out, builder("work")._subwords(TINY.shape.encoder))
+    rows = np.concatenate(fitting.schedule(replace(TINY, without=("et",)), tensors))
+    assert set(rows) == set(range(50, 130))

@@ -1,0 +1,1 @@
+"""Rebuild the pretrained models: `python -m training DATA`."""
