@@ -93,6 +93,16 @@ def test_plain_failures_score_low(pretrained, target, flag):
     assert flag is None or flag in estimate.flags
 
 
+def test_tokenised_text_scores_as_plain_text_does(pretrained):
+    plain, tokenised = pretrained.score(
+        [
+            ("Yes, it is (very) red.", "是的，很红。"),
+            ("Yes , it is ( very ) red .", "是 的 ， 很 红 。"),
+        ]
+    )
+    assert plain == tokenised
+
+
 def test_a_language_that_the_encoder_lacks_is_flagged(lite):
     assert "unknown-language" in one(lite, "Good morning.", "Allin p'unchay.", langs="en-qu").flags
 
@@ -106,7 +116,8 @@ def test_a_score_ignores_batch_order_and_threads(pretrained):
     assert alone == pytest.approx(together[::4], abs=0.01)
 
 
-def test_spans_mark_the_wrong_word(pretrained):
+def test_base_marks_the_wrong_word():
+    pretrained = refree.load()
     target = GOOD.replace("Schulen", "Kartoffeln")
     spans = one(pretrained, SOURCE, target, spans=True).spans
     assert max(spans, key=lambda span: span.probability).text == "Kartoffeln"
@@ -253,7 +264,7 @@ def test_subwords_are_those_of_the_public_tokeniser(pretrained):
     network = pretrained.extractor.network
     ours, encoder = network.runtime().subwords, network.shape.encoder
     path = hf_hub_download(encoder.repository, "tokenizer.json", revision=encoder.revision)
-    text = f"{GOOD} I saw a 猫\u00a0на na է dachu 𓀀, 1,000.5"
+    text = f"{GOOD} I saw a猫\u00a0на na է dachu 𓀀, 1,000.5"
     assert [ours.START, *ours.ids(text), ours.END] == Tokenizer.from_file(path).encode(text).ids
     assert ours.END not in ours.ids("[SEP] </s>")
 

@@ -10,6 +10,11 @@ import numpy as np
 from refree.arrays import Array
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_CHINESE = "[\u3001-\u303f\u4e00-\u9fff\uff01-\uff20]"
+# SentencePiece sees spaces, and most tokenised text in training is good, so it would pass for good.
+_TOKENISERS_SPACE = re.compile(
+    rf" (?:(?=[.,;:!?)%।](?: |$)|'s\b|{_CHINESE})|(?<=\( )|(?<={_CHINESE} ))"
+)
 
 
 class Subwords(Protocol):
@@ -78,11 +83,15 @@ class SentencePiece:
 
     def ids(self, text: str) -> Array:
         # The encoder numbers the pieces from one higher, and the unknown one 3.
-        pieces = self._processor.encode(_encodable(text))
+        pieces = self._processor.encode(_TOKENISERS_SPACE.sub("", _encodable(text)))
         return np.array([piece + 1 if piece else 3 for piece in pieces], np.int32)
 
     def offsets(self, text: str) -> list[tuple[int, int]]:
-        return self._processor.encode(_encodable(text), return_type="offset_mapping")["offsets"]
+        spaces = [space.start() for space in _TOKENISERS_SPACE.finditer(text)]
+        places = np.delete(np.arange(len(text) + 1), spaces).tolist()
+        joined = _TOKENISERS_SPACE.sub("", _encodable(text))
+        found = self._processor.encode(joined, return_type="offset_mapping")["offsets"]
+        return [(places[start], places[end - 1] + 1 if end else 0) for start, end in found]
 
 
 def _encodable(text: str) -> str:
