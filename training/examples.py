@@ -7,6 +7,8 @@ import regex
 
 Span = tuple[int, int]
 
+ASSESSMENT_MEAN, ASSESSMENT_SPREAD = 65, 22
+
 _NOT_WORD = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 
 
@@ -37,7 +39,7 @@ def exactly(**values: float) -> dict[str, tuple[float, float]]:
 
 def standard(assessment: float) -> float:
     """Put an assessment from 0 to 100 on the scale that the network learns."""
-    return (assessment - 65) / 22
+    return (assessment - ASSESSMENT_MEAN) / ASSESSMENT_SPREAD
 
 
 def key_of(text: str) -> str:

@@ -18,7 +18,7 @@ from refree.neural.architecture import SENTENCE_OUTPUTS, Shape
 from refree.neural.network import NETWORK, Network
 from refree.scale import Scale
 from refree.segment import Segment
-from training.examples import Example, share_of
+from training.examples import ASSESSMENT_MEAN, ASSESSMENT_SPREAD, Example, share_of
 from training.sets import CREDIT
 from training.tensors import Array, Tensors
 from training.validation import best_threshold
@@ -36,7 +36,7 @@ def blended(
     rows, sentence, tags = (held_out[key] for key in ("rows", "sentence", "tags"))
     direction = np.array([shares.get(output, 0) for output in SENTENCE_OUTPUTS])
     assessed = examples.kinds[rows] == "mlqe"
-    wanted = 65 + 22 * examples.bounds[rows[assessed], 0, 0]
+    wanted = ASSESSMENT_MEAN + ASSESSMENT_SPREAD * examples.bounds[rows[assessed], 0, 0]
     slope, intercept = np.polyfit(sentence[assessed] @ direction, wanted, 1)
     owners, bad, odds = tags[examples.kinds[tags[:, 0].astype(int)] == "mlqe"].T
     threshold = best_threshold(1 / (1 + np.exp(-odds)), bad, examples.pairs[owners.astype(int)])[0]

@@ -14,7 +14,7 @@ from typing import Any
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from training.examples import Example, Span, exactly, key_of, standard
+from training.examples import ASSESSMENT_SPREAD, Example, Span, exactly, key_of, standard
 
 POST_EDITED = ("wmt18-hter", "wmt19-hter", "autodesk")
 PARALLEL = (
@@ -141,7 +141,7 @@ def _mlqe(data: Path) -> Iterator[Example]:
             bounds = exactly(assessment=standard(assessment), confidence=confidence)
             example = Example("mlqe", pair, row["source"], row["target"], bounds, label=row["z"])
             # Pairs whose scores vary little would otherwise count for little.
-            example.weight, example.group = 22 / spread, f"{pair} {row['group']}"
+            example.weight, example.group = ASSESSMENT_SPREAD / spread, f"{pair} {row['group']}"
             example.assessment = row["label"]
             pieces = row["model_tokens"].replace("@@", "")
             found = zip(_locate(pieces, example.target), row["model_logprobs"], strict=False)

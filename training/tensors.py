@@ -1,13 +1,12 @@
 """Examples as arrays of subwords, and batches of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from refree.neural.architecture import SENTENCE_OUTPUTS
+from refree.neural.architecture import SENTENCE_OUTPUTS, layout
 from refree.neural.subwords import Subwords
 
 Array = Any
@@ -35,15 +34,6 @@ class Tensors:
     indices: Array
     """Each row's place among the pooled examples."""
 
-    def save(self, path: Path) -> None:
-        with path.open("wb") as stream:
-            np.savez_compressed(stream, **vars(self))
-
-    @classmethod
-    def load(cls, path: Path) -> "Tensors":
-        with np.load(path) as arrays:
-            return cls(**{field.name: arrays[field.name] for field in fields(cls)})
-
     def group(self, rows: Array, subwords: int, draw: Any) -> list[Array]:
         """Group rows of like length into batches of about so many subwords, in a random order."""
         batches = []
@@ -59,18 +49,13 @@ class Tensors:
     def padded(self, batches: Sequence[Array]) -> Iterator[dict[str, Array]]:
         starts = np.cumsum(self.lengths) - self.lengths
         for rows in batches:
-            lengths, split = self.lengths[rows, None], self.source_lengths[rows, None]
+            lengths = self.lengths[rows]
             columns = np.arange(-(-lengths.max() // 8) * 8)
-            present, source = columns < lengths, columns < split
+            present = columns < lengths[:, None]
             index = np.where(present, starts[rows, None] + columns, 0)
-            positions = np.where(source, columns, columns - split)
-            places = positions / np.where(source, split, lengths - split)
             yield {
                 "ids": self.ids[index],
-                "positions": positions,
-                "places": places[..., None].astype(np.float32),
-                "source": source[..., None].astype(np.float32),
-                "target": (present & ~source)[..., None].astype(np.float32),
+                **layout(len(columns), lengths, self.source_lengths[rows]),
                 "bad": np.where(present, self.bad[index], -1),
                 "confidence": np.where(present, self.confidence[index], -1),
                 "bounds": self.bounds[rows],

@@ -11,7 +11,13 @@ from typing import Any
 import numpy as np
 
 from refree.errors import ModelError, OutputError
-from refree.formats.streams import PathLike, partial_name, reporting_write_errors, write_whole
+from refree.formats.streams import (
+    PathLike,
+    partial_name,
+    reporting_write_errors,
+    sha256_of,
+    write_whole,
+)
 from refree.storage import pack, unpack
 from refree.version import __version__
 
@@ -145,5 +151,4 @@ def _checksum(tree: Any) -> str:
 
 
 def _digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
+    return sha256_of(path)[:16]

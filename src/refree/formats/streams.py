@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import hashlib
 import io
 import json
 import os
@@ -134,3 +135,8 @@ def open_output(path: PathLike | None) -> Iterator["codecs.StreamWriter"]:
         if name.lower().endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
         yield codecs.getwriter("utf-8")(stream, "backslashreplace")
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -9,6 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
+from refree.arrays import Array
 from refree.neural.encoders import ENCODERS, Encoder
 from refree.storage import stored
 
@@ -77,6 +80,17 @@ class Inputs(NamedTuple):
     source: Tensor
     target: Tensor
     """1 on that side's subwords, else 0: (row, subword, 1)."""
+
+
+def layout(columns: int, lengths: Array, splits: Array) -> dict[str, Array]:
+    """Return the inputs other than `vectors`, for rows whose targets begin at `splits`."""
+    column, lengths, splits = np.arange(columns), lengths[:, None], splits[:, None]
+    source = column < splits
+    positions = np.where(source, column, column - splits).astype(np.int64)
+    places = positions / np.where(source, splits, lengths - splits)
+    shares = {"places": places, "source": source, "target": (column < lengths) & ~source}
+    columned = {name: values[..., None].astype(np.float32) for name, values in shares.items()}
+    return {"positions": positions, **columned}
 
 
 class Outputs(NamedTuple):

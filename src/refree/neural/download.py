@@ -1,11 +1,11 @@
 """Fetch the public encoder from Hugging Face, and say why if that fails."""
 
 import errno
-import hashlib
 import os
 from pathlib import Path
 
 from refree.errors import DownloadError, ModelError
+from refree.formats.streams import sha256_of
 from refree.neural.encoders import Encoder
 from refree.progress import note
 
@@ -13,20 +13,15 @@ from refree.progress import note
 def fetch(encoder: Encoder, name: str) -> Path:
     """Return a checked file of the pinned revision. Hugging Face's own cache is tried first."""
     path = _download(encoder, name, anew=False)
-    if _checksum(path) != encoder.checksums[name]:
+    if sha256_of(path) != encoder.checksums[name]:
         note(f"{path} is damaged, so it is fetched again.")
         path = _download(encoder, name, anew=True)
-        if _checksum(path) != encoder.checksums[name]:
+        if sha256_of(path) != encoder.checksums[name]:
             raise DownloadError(
                 f"{name} of {encoder.repository} arrived with the wrong checksum. Check any proxy "
                 "or mirror (HF_ENDPOINT) that stands between this machine and Hugging Face."
             )
     return path
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _download(encoder: Encoder, name: str, *, anew: bool) -> Path:

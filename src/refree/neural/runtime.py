@@ -11,6 +11,7 @@ import numpy as np
 from refree.arrays import Array
 from refree.cache import verify
 from refree.errors import InputError, ModelError
+from refree.neural.architecture import layout
 from refree.neural.encoders import Encoder
 from refree.neural.word_table import Words
 
@@ -25,7 +26,7 @@ class Runtime:
         with _reporting_damage(folder):
             verify(folder, GRAPH, VOCABULARY)
         self.subwords = encoder.subwords(folder / VOCABULARY)
-        self._session = open_session(str(folder / GRAPH), device)
+        self._session = _open_session(folder / GRAPH, device)
         self._names = [output.name for output in self._session.get_outputs()]
 
     def words(self, ids: Array) -> Words:
@@ -34,13 +35,9 @@ class Runtime:
 
     def run(self, words: Words, ids: Array, splits: Array) -> dict[str, Array]:
         """Run rows of one length, whose targets begin at `splits`. Padding would sway rounding."""
-        columns, splits = np.arange(ids.shape[1]), splits[:, None]
-        source = columns < splits
-        positions = np.where(source, columns, columns - splits).astype(np.int64)
-        places = positions / np.where(source, splits, len(columns) - splits)
-        shares = {"places": places, "source": source, "target": ~source}
-        inputs = {name: values[..., None].astype(np.float32) for name, values in shares.items()}
-        found = self._session.run(None, {"vectors": words[ids], "positions": positions, **inputs})
+        length = ids.shape[1]
+        inputs = layout(length, np.full(len(ids), length), splits)
+        found = self._session.run(None, {"vectors": words[ids], **inputs})
         return dict(zip(self._names, found, strict=True))
 
 
@@ -61,7 +58,7 @@ def check_device(device: str) -> None:
         )
 
 
-def open_session(graph: str | bytes, device: str) -> Any:
+def _open_session(graph: Path, device: str) -> Any:
     runtime = _onnxruntime()
     options = runtime.SessionOptions()
     # Our own threads each run whole rows, which scales better than splitting every product.
@@ -73,7 +70,7 @@ def open_session(graph: str | bytes, device: str) -> Any:
     provider = _PROVIDERS[device], {"use_tf32": "0"} if device == "cuda" else {}
     # The fused kernel is several times slower than the two that it replaces.
     session = runtime.InferenceSession(
-        graph, options, [provider], disabled_optimizers=["SkipLayerNormFusion"]
+        str(graph), options, [provider], disabled_optimizers=["SkipLayerNormFusion"]
     )
     if provider[0] not in session.get_providers():
         raise InputError(

@@ -37,13 +37,13 @@ class Words:
 
     def __init__(self, path: Path, width: int, ids: Array) -> None:
         self._ids = np.unique(ids)
-        records, wanted = np.zeros(len(self._ids), _record(width)), self._ids.tolist()
-        size, parts = records.itemsize, []
+        record, wanted = _record(width), self._ids.tolist()
+        size, parts = record.itemsize, []
         with path.open("rb", buffering=0) as stream:
             for word in wanted:
                 stream.seek(word * size)
                 parts.append(stream.read(size).ljust(size))
-        records = np.frombuffer(b"".join(parts), records.dtype)
+        records = np.frombuffer(b"".join(parts), record)
         if records["check"].tolist() != _checks(records, wanted):
             raise ValueError(f"{path.name} is cut short or changed")
         self._steps, self._levels = records["step"].copy(), records["levels"].copy()
