@@ -18,16 +18,21 @@ from refree.neural.word_table import Words
 GRAPH, WORDS, VOCABULARY = "graph.onnx", "words.bin", "vocabulary"
 
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+# A small job is over before another session would have paid for its opening.
+_RUNS_BEFORE_OPENING = 24
+# Each has its own copy of the weights.
+_MOST_SESSIONS = {"cpu": 4, "cuda": 1}
 
 
 class Runtime:
     def __init__(self, folder: Path, encoder: Encoder, device: str) -> None:
-        self._folder, self._width = folder, encoder.width
+        self._folder, self._width, self._device = folder, encoder.width, device
         with _reporting_damage(folder):
             verify(folder, GRAPH, VOCABULARY)
         self.subwords = encoder.subwords(folder / VOCABULARY)
-        self._session = _open_session(folder / GRAPH, device)
-        self._names = [output.name for output in self._session.get_outputs()]
+        self._first = _open_session(folder / GRAPH, device)
+        self._names = [output.name for output in self._first.get_outputs()]
+        self._idle, self._shared_runs = [self._first], 0
 
     def words(self, ids: Array) -> Words:
         with _reporting_damage(self._folder):
@@ -37,8 +42,28 @@ class Runtime:
         """Run rows of one length, whose targets begin at `splits`. Padding would sway rounding."""
         length = ids.shape[1]
         inputs = layout(length, np.full(len(ids), length), splits)
-        found = self._session.run(None, {"vectors": words[ids], **inputs})
-        return dict(zip(self._names, found, strict=True))
+        inputs["vectors"] = words[ids]
+        with self._session() as session:
+            return dict(zip(self._names, session.run(None, inputs), strict=True))
+
+    @contextmanager
+    def _session(self) -> Iterator[Any]:
+        """Threads that share a session pass its buffers from core to core, and lose a tenth."""
+        try:
+            session = self._idle.pop()
+        except IndexError:
+            session = None
+        if session is None:
+            self._shared_runs += 1
+            opened, waiting = divmod(self._shared_runs, _RUNS_BEFORE_OPENING)
+            if waiting or opened >= _MOST_SESSIONS[self._device]:
+                yield self._first
+                return
+            session = _open_session(self._folder / GRAPH, self._device)
+        try:
+            yield session
+        finally:
+            self._idle.append(session)
 
 
 def is_quantised(device: str) -> bool:
