@@ -46,6 +46,20 @@ def test_similarity_builds_on_it_and_lets_a_copy_be(on_lite):
     assert estimate.score > 75
 
 
+def test_auto_adds_a_paraphrase_encoder_for_similarity_only(quick, tmp_path):
+    assert "meaning" in load_recipe("auto", "similarity").families
+    assert "meaning" not in load_recipe("auto").families
+    recipe = replace(quick, families=("meaning",))
+    refree.train(labelled_rows(), task="similarity", recipe=recipe).save(tmp_path / "m")
+    model, said = refree.load(tmp_path / "m"), "A man is playing the guitar."
+    others = [said, "Ein Mann spielt Gitarre.", f"{said} " * 60, "Shares fell on Monday.", ""]
+    cosines = model.features([(said, other) for other in others])[:, 0]
+    assert cosines[[0, 4]] == pytest.approx([1, 0])
+    assert cosines[1] > 0.9 and cosines[2] > 0.6 and cosines[3] < 0.2
+    assert model.features([(said, others[1])])[0, 0] == pytest.approx(cosines[1], abs=1e-6)
+    assert not model.info()["holds_corpus_text"]
+
+
 def test_rtm_has_no_network():
     assert "pretrained" not in load_recipe("rtm").families
     recipe = replace(

@@ -19,7 +19,8 @@ from refree.formats.rows import Row
 from refree.formats.streams import PathLike
 from refree.learning.estimator import Estimator
 from refree.model_folder import FORMAT_VERSION, holds_model, read_model, write_model
-from refree.neural.network import NETWORK, PRETRAINED, Network
+from refree.neural.network import PRETRAINED, Network
+from refree.neural.sentence_encoder import SentenceEncoder
 from refree.progress import note
 from refree.resources.arpa import write_arpa
 from refree.resources.familiarity import TRAINING_TEXT, Familiarity
@@ -172,7 +173,9 @@ class Model:
             "families": dict(self.extractor.families),
             "input_columns": list(self.extractor.input_columns),
             "resources": described,
-            "holds_corpus_text": bool(resources.keys() - {TRAINING_TEXT, NETWORK}),
+            "holds_corpus_text": bool(
+                resources.keys() - {TRAINING_TEXT, *self.extractor.runnables}
+            ),
             "corpus_sentences": sum(map(len, indexes.values())),
             "holds_training_terms": TRAINING_TEXT in resources
             or self.estimator.ensemble.reads_terms,
@@ -228,6 +231,8 @@ def _describe(resource: object) -> str:
             return f"hashes of {len(resource.term_keys):,} terms of the training rows"
         case Network(name=name, shape=shape):
             return f"{name}: {shape.layers} layers of {shape.encoder.repository}"
+        case SentenceEncoder(shape=shape):
+            return shape.encoder.repository
         case Lexicon():
             return f"{len(resource.ibm1):,} word pairs"
     return "counts by n-gram"

@@ -15,6 +15,7 @@ from refree.features.families import FAMILIES
 from refree.features.family import Column, Part
 from refree.neural.network import NETWORK, Network
 from refree.neural.rating import Ratings, rate
+from refree.neural.runnable import Runnable
 from refree.progress import bar
 from refree.resources.building import Resources
 from refree.segment import Segment, in_batches
@@ -116,6 +117,11 @@ class Extractor:
     def network(self) -> Network | None:
         return self.resources.get(NETWORK)
 
+    @property
+    def runnables(self) -> dict[str, Runnable]:
+        """The resources that need a download."""
+        return {name: held for name, held in self.resources.items() if isinstance(held, Runnable)}
+
     @cached_property
     def columns(self) -> dict[str, str]:
         """Each column's name and description, in order."""
@@ -154,9 +160,10 @@ class Extractor:
 
         if self.network is None:
             return map_in_order(compute, ((given, None) for given in batches), threads)
-        # The network takes nearly all the time, so it gets the threads.
         tagged = ((given, within_limit(given[1])) for given in batches)
-        return map(compute, rate(self.network, tagged, threads, device))
+        rated = rate(self.network, tagged, threads, device)
+        # One network takes nearly all the time, so it gets the threads. Two must share them.
+        return map_in_order(compute, rated, threads if len(self.runnables) > 1 else 1)
 
     def _compute(self, batch: Batch) -> Iterator[Column]:
         for family in self.families:

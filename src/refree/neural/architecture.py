@@ -109,8 +109,7 @@ def run(ops: Operations, shape: Shape, inputs: Inputs) -> Outputs:
     apart, together = (within - 1) * _BARRED, (within + across - 1) * _BARRED
     across = (across - 1) * _BARRED
 
-    x = inputs.vectors + ops.lookup("positions", inputs.positions)
-    x = ops.drop(ops.norm("embedding.norm", x))
+    x = _placed(ops, inputs)
     measures = [target, *_match(ops, inputs, inputs.vectors, across)[1]]
     for layer in range(shape.layers):
         if layer in shape.matched_layers:
@@ -143,6 +142,19 @@ def run(ops: Operations, shape: Shape, inputs: Inputs) -> Outputs:
     summary = ops.apply("gelu", summary)
     sentence = ops.linear("sentence", summary, len(SENTENCE_OUTPUTS), exact=True)
     return Outputs(sentence, subwords, summary, ops.join(means))
+
+
+def embed(ops: Operations, shape: Shape, inputs: Inputs) -> Tensor:
+    """Return the sum of the encoder's last vectors, for rows that hold only a source."""
+    x, bias = _placed(ops, inputs), (inputs.source @ inputs.source.mT - 1) * _BARRED
+    for layer in range(shape.layers):
+        x = _layer(ops, f"encoder.{layer}", x, bias, shape.encoder.width, shape.encoder.heads)
+    return ops.sum(x, 1)
+
+
+def _placed(ops: Operations, inputs: Inputs) -> Tensor:
+    x = inputs.vectors + ops.lookup("positions", inputs.positions)
+    return ops.drop(ops.norm("embedding.norm", x))
 
 
 def _layer(ops: Operations, name: str, x: Tensor, bias: Tensor, width: int, heads: int) -> Tensor:

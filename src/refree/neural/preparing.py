@@ -1,22 +1,29 @@
 """Make the copy of a network that scoring runs: a graph, a table of words and their spellings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from refree.arrays import Array
-from refree.neural import architecture, public
+from refree.neural import public
 from refree.neural.architecture import Inputs, Shape
 from refree.neural.download import fetch
 from refree.neural.encoders import WEIGHTS
-from refree.neural.graph import Graph
+from refree.neural.graph import Graph, Value
 from refree.neural.runtime import GRAPH, VOCABULARY, WORDS
 from refree.neural.word_table import write_word_table
 from refree.progress import bar, note
 
 
-def prepare(folder: Path, shape: Shape, weights: Mapping[str, Array], *, quantised: bool) -> None:
+def prepare(
+    folder: Path,
+    shape: Shape,
+    weights: Mapping[str, Array],
+    outputs: Callable[[Graph, Inputs], Mapping[str, Value]],
+    *,
+    quantised: bool,
+) -> None:
     encoder = shape.encoder
     note(
         f"Preparing the model, once: {encoder.repository} ({encoder.size}) is downloaded if it is "
@@ -33,5 +40,4 @@ def prepare(folder: Path, shape: Shape, weights: Mapping[str, Array], *, quantis
         graph.input("positions", np.int64),
         *(graph.input(name, np.float32, 1) for name in ("places", "source", "target")),
     )
-    outputs = architecture.run(graph, shape, inputs)._asdict()
-    (folder / GRAPH).write_bytes(graph.finish(outputs).SerializeToString())
+    (folder / GRAPH).write_bytes(graph.finish(outputs(graph, inputs)).SerializeToString())

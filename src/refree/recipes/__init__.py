@@ -15,7 +15,7 @@ from refree.learning.validation import CRITERIA, Tuning
 from refree.neural.network import PRETRAINED
 from refree.selection.fda import Fda5
 from refree.selection.interpretants import Budget
-from refree.tasks import TASKS
+from refree.tasks import TASKS, find_task
 from refree.version import __version__
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
@@ -35,6 +35,7 @@ _KEYS: dict[str, Any] = {
     "grid": {name: [float] for name in sorted(_SETTINGS)},
     "selection": _BUDGET | _FDA,
 }
+_KEYS["for"] = dict.fromkeys(TASKS, _KEYS.copy())
 _KINDS = {str: "text", bool: "true or false", int: "a whole number", float: "a number"}
 
 
@@ -52,16 +53,17 @@ class Recipe:
     selection: Budget = field(default_factory=Budget)
 
 
-def load_recipe(recipe: "Recipe | PathLike") -> Recipe:
-    """Load a built-in recipe by name, or a TOML file."""
+def load_recipe(recipe: "Recipe | PathLike", task: str | None = None) -> Recipe:
+    """Load a built-in recipe by name, or a TOML file, as it is for a task; by default its own."""
+    task = task and find_task(task).name
     if isinstance(recipe, Recipe):
-        return recipe
+        return replace(recipe, task=task or recipe.task)
     name = os.fspath(recipe)
     if name not in BUILT_IN and not Path(name).is_file():
         raise InputError(f"there is no recipe '{name}'. Name {', '.join(BUILT_IN)} or a TOML file.")
     text = "".join(read_lines(BUILT_IN.get(name, name)))
     try:
-        return _recipe(Path(name).stem, tomllib.loads(text))
+        return _recipe(Path(name).stem, tomllib.loads(text), task)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{name}: not TOML: {error}. Mend that line.") from error
     except InputError as error:
@@ -80,28 +82,36 @@ def catalogue() -> dict[str, Any]:
     }
 
 
-def _recipe(name: str, table: dict[str, Any]) -> Recipe:
+def _recipe(name: str, table: dict[str, Any], task: str | None) -> Recipe:
     _check_types(table, _KEYS, "the recipe")
-    base = Recipe()
+    task = task or table.get("task")
+    recipe = _changed(Recipe(task=task or Recipe.task), table, task)
+    recipe = _changed(recipe, table.get("for", {}).get(recipe.task, {}), recipe.task)
+    _check(recipe)
+    return replace(recipe, name=name, description=table.get("description", ""))
+
+
+def _changed(base: Recipe, table: dict[str, Any], task: str | None) -> Recipe:
     if "extends" in table:
         _check_choices("built-in recipe", [table["extends"]], BUILT_IN)
-        base = load_recipe(table["extends"])
+        base = load_recipe(table["extends"], task)
 
     def pick(source: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
         return {key: source[key] for key in names if key in source}
 
     selection = table.get("selection", {})
     fda = replace(base.selection.fda, **pick(selection, _FDA))
-    recipe = Recipe(
-        name,
-        table.get("description", ""),
-        table.get("task", base.task),
-        tuple(dict.fromkeys([*base.families, *table.get("families", [])])),
-        tuple(dict.fromkeys([*base.columns, *table.get("columns", [])])),
-        table.get("pretrained", base.pretrained),
-        replace(base.tuning, **pick(table, [*_TUNING, "grid"])),
-        replace(base.selection, fda=fda, **pick(selection, _BUDGET)),
+    return replace(
+        base,
+        families=tuple(dict.fromkeys([*base.families, *table.get("families", [])])),
+        columns=tuple(dict.fromkeys([*base.columns, *table.get("columns", [])])),
+        pretrained=table.get("pretrained", base.pretrained),
+        tuning=replace(base.tuning, **pick(table, [*_TUNING, "grid"])),
+        selection=replace(base.selection, fda=fda, **pick(selection, _BUDGET)),
     )
+
+
+def _check(recipe: Recipe) -> None:
     _check_choices("task", [recipe.task], TASKS)
     _check_choices("feature family", recipe.families, FAMILIES)
     _check_choices("learner", recipe.tuning.learners, LEARNERS)
@@ -112,7 +122,6 @@ def _recipe(name: str, table: dict[str, Any]) -> Recipe:
         raise InputError("`folds` must be 2 or more.")
     if not all(value > 0 for values in recipe.tuning.grid.values() for value in values):
         raise InputError("the values under [grid] must be above 0.")
-    return recipe
 
 
 def _check_types(value: Any, expected: Any, name: str) -> None:

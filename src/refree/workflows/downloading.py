@@ -19,11 +19,12 @@ def download(
 
     A copy that is there already is checked in full, and made again if it is damaged.
     """
-    network = (model if isinstance(model, Model) else load(model)).extractor.network
-    if network is None:
+    networks = (model if isinstance(model, Model) else load(model)).extractor.runnables.values()
+    if not networks:
         raise InputError(f"{model} has no pretrained network, so it needs no download.")
     cache = cache_folder() if folder is None else Path(folder)
-    for prepare in (partial(network.prepare, device, cache), partial(prepare_identifier, cache)):
+    steps = [partial(network.prepare, device, cache) for network in networks]
+    for prepare in (*steps, partial(prepare_identifier, cache)):
         copy = prepare()
         try:
             verify(copy)

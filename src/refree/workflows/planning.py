@@ -47,7 +47,7 @@ def plan(
 
     `data` may be bare numbers. The other parameters are those of `train`.
     """
-    how, recipe = Reading(**reading), load_recipe(recipe)
+    how, recipe = Reading(**reading), load_recipe(recipe, task)
     rows = list(how.table(data, label))
     name = name_of(data) if is_path(data) else "the data"  # type: ignore[arg-type]
     labels = checked_labels([row.number(label) for row in rows], name, label, least=2)
@@ -76,7 +76,7 @@ def plan(
         return result
     material = Material(open_corpora(corpus, swap, how.encoding), langs)
     steering = np.ones(len(labelled.labels), bool)
-    chosen = find_task(task or recipe.task)
+    chosen = find_task(recipe.task)
     table = prepare_features(labelled, steering, material, recipe, chosen, seed, threads)[1]
     with one_blas_thread():
         validation = Validation(

@@ -13,6 +13,8 @@ from refree.formats.corpus import Corpus
 from refree.formats.streams import PathLike
 from refree.model import load
 from refree.neural.network import NETWORK
+from refree.neural.runnable import Runnable
+from refree.neural.sentence_encoder import SENTENCE_ENCODER, SentenceEncoder
 from refree.progress import note
 from refree.recipes import Recipe
 from refree.resources.arpa import read_arpa
@@ -24,6 +26,8 @@ from refree.selection.languages import task_languages
 from refree.selection.pool import scratch_folder
 from refree.tasks import Task
 from refree.workflows.labelled import Labelled
+
+_DOWNLOADED = {NETWORK, SENTENCE_ENCODER}
 
 
 @dataclass(frozen=True)
@@ -63,8 +67,10 @@ def prepare_features(
     if TRAINING_TEXT in wanted:
         resources[TRAINING_TEXT] = Familiarity.of(data.segments, data.groups)
     if NETWORK in wanted:
-        resources |= _network(recipe)
-        wanted.remove(NETWORK)
+        resources |= _if_fetched(NETWORK, _network(recipe))
+    if SENTENCE_ENCODER in wanted:
+        resources |= _if_fetched(SENTENCE_ENCODER, SentenceEncoder())
+    wanted -= _DOWNLOADED
     report = None
     if material.corpora and wanted - resources.keys():
         built, report = _from_corpora(
@@ -92,16 +98,20 @@ def prepare_features(
     return extractor, table, report
 
 
-def _network(recipe: Recipe) -> Resources:
+def _network(recipe: Recipe) -> Runnable:
     network = load(recipe.pretrained).extractor.network
     if network is None:
         raise InputError(f"{recipe.pretrained} holds no network. Set `pretrained` to base or lite.")
+    return network
+
+
+def _if_fetched(name: str, network: Runnable) -> Resources:
     try:
         network.runtime()
     except DownloadError as error:
-        note(f"Training without the pretrained model, which costs accuracy: {error}")
+        note(f"Training without the pretrained {name}, which costs accuracy: {error}")
         return {}
-    return {NETWORK: network}
+    return {name: network}
 
 
 def _from_corpora(
@@ -154,7 +164,7 @@ def _say_what_is_missing(recipe: Recipe, resources: Resources, has_corpus: bool)
     lacking = [
         name
         for name in recipe.families
-        if len(usable_parts(name, {*resources, NETWORK})) < len(FAMILIES[name].parts)
+        if len(usable_parts(name, {*resources, *_DOWNLOADED})) < len(FAMILIES[name].parts)
     ]
     if lacking:
         remedy = "A parallel --corpus (source TAB target)" if has_corpus else "A --corpus"

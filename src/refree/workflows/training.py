@@ -66,8 +66,8 @@ def train(
     **reading
         The fields of `Reading`, such as `source_column`.
     """
-    recipe, how = load_recipe(recipe), Reading(**reading)
-    chosen = find_task(task or recipe.task)
+    recipe, how = load_recipe(recipe, task), Reading(**reading)
+    chosen = find_task(recipe.task)
     languages = "-".join(parse_languages(langs)) if langs else None
     if gold is not None:
         data, label = with_edit_rates(data, gold, how), "hter"

@@ -23,6 +23,7 @@ _MODULES = (
     "familiarity",
     "surface",
     "pretrained",
+    "meaning",
 )
 
 FAMILIES: dict[str, Family] = {

@@ -1,0 +1,63 @@
+"""What all networks share: a copy in the cache, made on first use, and its run time."""
+
+import hashlib
+import threading
+from abc import ABC, abstractmethod
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from refree.arrays import Array
+from refree.cache import prepared
+from refree.neural.architecture import Inputs, Operations, Shape, Tensor
+from refree.neural.runtime import Runtime, check_device, is_quantised
+
+# Raise this when what `prepare` writes changes, so that older copies are passed over.
+_COPY_VERSION = 1
+
+_opening = threading.Lock()
+
+
+class Runnable(ABC):
+    shape: Shape
+    weights: dict[str, Array]
+    """Our own, which add to the public encoder's or replace them."""
+
+    @abstractmethod
+    def outputs(self, ops: Operations, inputs: Inputs) -> dict[str, Tensor]: ...
+
+    def prepare(self, device: str = "cpu", cache: Path | None = None) -> Path:
+        """Return the folder of its runnable copy, downloading and making that if need be."""
+        # Rounding needs the ranges that training measures.
+        quantised = is_quantised(device) and bool(self.weights)
+
+        def build(folder: Path) -> None:
+            from refree.neural.preparing import prepare
+
+            prepare(folder, self.shape, self.weights, self.outputs, quantised=quantised)
+
+        return prepared(f"{self._digest}-{'int8' if quantised else 'float32'}", build, cache)
+
+    def runtime(self, device: str = "cpu") -> Runtime:
+        with _opening:
+            if device not in self._runtimes:
+                check_device(device)
+                self._runtimes[device] = Runtime(self.prepare(device), self.shape.encoder, device)
+            return self._runtimes[device]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process gets the weights and opens its own run time."""
+        return {name: value for name, value in vars(self).items() if name != "_runtimes"}
+
+    @cached_property
+    def _runtimes(self) -> dict[str, Runtime]:
+        return {}
+
+    @cached_property
+    def _digest(self) -> str:
+        digest = hashlib.sha256(
+            f"{_COPY_VERSION} {self.shape.encoder.revision} {self.shape}".encode()
+        )
+        for name in sorted(self.weights):
+            digest.update(name.encode() + self.weights[name].tobytes())
+        return f"network-{digest.hexdigest()[:16]}"
