@@ -10,6 +10,7 @@ from experiments import datasets
 from refree.cli import commands
 from refree.recipes import load_recipe
 from tests.helpers import CORPUS, TRAIN
+from tests.trees import GOLD, TREEBANK
 
 
 @pytest.fixture(scope="session")
@@ -38,6 +39,18 @@ def model_folder(model, tmp_path_factory) -> Path:
     folder = tmp_path_factory.mktemp("models") / "model"
     model.save(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def parse_rows():
+    """The PCFG's parses, with their gold trees, their scores and CCL's trees."""
+    own, second = (refree.train_parser(name, TREEBANK).parse(GOLD) for name in ("pcfg", "ccl"))
+    return [row | {"second_parse": other["target"]} for row, other in zip(own, second, strict=True)]
+
+
+@pytest.fixture(scope="session")
+def parse_model(parse_rows):
+    return refree.train(parse_rows[:150], gold_column="gold", treebank=TREEBANK)
 
 
 @pytest.fixture

@@ -32,6 +32,16 @@ def test_the_commands_page_runs(cli, beside_examples):
         assert printed or Path(command.split()[-1]).stat().st_size
 
 
+def test_the_parsing_page_runs(cli, beside_examples, capsys):
+    commands = re.findall(r"^    refree (.*)", text_of("docs/parsing.md"), re.MULTILINE)
+    assert len(commands) == 9
+    for command in commands:
+        printed = cli(*shlex.split(command))
+        assert printed or Path(command.split()[-1]).stat().st_size
+    exec(block("docs/parsing.md", "python"), {})
+    assert "'measure': 'f1'" in capsys.readouterr().out
+
+
 def test_the_python_page_runs(beside_examples, capsys):
     exec(block("docs/python.md", "python"), {})
     assert capsys.readouterr().out.splitlines()[-1] == "0.25"

@@ -8,10 +8,12 @@ import pytest
 
 import refree
 from refree.features.batch import Batch
-from refree.features.extractor import Extractor
+from refree.features.extractor import Extractor, needed_resources, usable_parts
 from refree.features.families import FAMILIES
 from refree.model_folder import read_model, write_model
 from refree.neural.rating import rate
+from refree.neural.sentence_encoder import SENTENCE_ENCODER, SentenceEncoder
+from refree.recipes import load_recipe
 from refree.resources.familiarity import TRAINING_TEXT, Familiarity
 from refree.resources.index import Index
 from refree.segment import Segment
@@ -49,14 +51,42 @@ def table_of(extractor, segments):
     return next(extractor.extract([(segments, segments)])).table
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_contract(family, model, segments, tmp_path):
-    extractor, fitted = Extractor.fit([family], [], True, model.extractor.resources, segments)
+@pytest.fixture(scope="module")
+def settings(model, segments, parse_model, parse_rows):
+    """Resources, inputs and segments: of pairs of texts, and of parses."""
+    resources = {**model.extractor.resources, SENTENCE_ENCODER: SentenceEncoder()}
+    trees = ["(())", "(NN plan)", "(S (X ?) (Y (X 我) (X 1,5)))", f"(S {'(NN plan) ' * 150})"]
+    rows = [
+        *parse_rows[140:170],
+        *({"target": t, "second_parse": t, "parser_score": -9} for t in trees),
+    ]
+    reading, extractor = parse_model.reading({}), parse_model.extractor
+    parses = [reading.segment(row, extractor.numbers) for row in reading.rows(rows)]
+    return {
+        "pair": (resources, ("target",), segments),
+        "parse": (extractor.resources, extractor.inputs, parses),
+    }
+
+
+PARSE_FAMILIES = load_recipe("auto", "parse").families
+PAIR_FAMILIES = load_recipe("auto", "similarity").families
+CASES = [("pair", name) for name in PAIR_FAMILIES] + [("parse", name) for name in PARSE_FAMILIES]
+
+
+def test_every_family_is_under_contract():
+    assert {*PARSE_FAMILIES, *PAIR_FAMILIES} == FAMILIES.keys()
+
+
+@pytest.mark.parametrize(("setting", "family"), CASES)
+def test_contract(setting, family, settings, tmp_path):
+    resources, inputs, segments = settings[setting]
+    resources = {name: resources[name] for name in needed_resources([family], inputs, resources)}
+    extractor, fitted = Extractor.fit([family], [], True, resources, segments, inputs=inputs)
     matrix = fitted.matrix
     assert matrix.shape[1] == len(extractor.columns) > 0
     assert all(name.startswith(family) and text for name, text in extractor.columns.items())
     assert np.isfinite(matrix).all()
-    assert (matrix.std(axis=0, dtype=np.float64) > 0).mean() > 0.8
+    assert (matrix.std(axis=0, dtype=np.float64) > 0).mean() > {"pair": 0.8, "parse": 0.5}[setting]
 
     order = np.random.default_rng(0).permutation(len(segments))
     shuffled = table_of(extractor, [segments[row] for row in order])
@@ -64,19 +94,24 @@ def test_contract(family, model, segments, tmp_path):
     np.testing.assert_array_equal(shuffled.terms.values, fitted[order].terms.values)
     alone = [table_of(extractor, [segment]).matrix[0] for segment in segments]
     # The last steps of a network may round the final bit otherwise for a lone row.
-    np.testing.assert_allclose(alone, matrix, rtol=0, atol=1e-5 * (family == "pretrained"))
+    np.testing.assert_allclose(
+        alone, matrix, rtol=0, atol=1e-5 * (family in ("pretrained", "meaning"))
+    )
 
     write_model(extractor, tmp_path / "saved")
     np.testing.assert_array_equal(table_of(read_model(tmp_path / "saved"), segments).matrix, matrix)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_each_part_declares_what_it_reads_and_is_documented(family, model, segments):
-    for part in FAMILIES[family].parts:
-        declared = {name: model.extractor.resources[name] for name in part.needs}
+@pytest.mark.parametrize(("setting", "family"), CASES)
+def test_each_part_declares_what_it_reads_and_is_documented(setting, family, settings):
+    resources, inputs, segments = settings[setting]
+    for part in usable_parts(family, inputs):
+        declared = {
+            name: resources[name] for name in (*part.needs, *part.welcomes) if name in resources
+        }
         network = declared.get("network")
         ratings = network and next(rate(network, [(None, segments[:3])], 1, "cpu"))[1]
-        columns = part.compute(Batch(segments[:3], declared, ratings))
+        columns = part.compute(Batch(segments[:3], declared, ratings, inputs))
         assert all(len(column.values) == 3 for column in columns)
     assert f"`{family}`" in (ROOT / "docs" / "features.md").read_text("utf-8")
 

@@ -5,8 +5,8 @@ from scipy import stats
 import refree
 from experiments.sample_size import draw_figure, table_rows
 from refree.metrics import regression
-from refree.metrics.edit_rate import looks_tokenised
 from refree.metrics.sample_size import half_width
+from refree.text.tokens import looks_tokenised
 
 RANDOM = np.random.default_rng(0)
 GOLD = RANDOM.normal(size=501).round(1)

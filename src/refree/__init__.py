@@ -1,55 +1,70 @@
-"""Predict translation quality and sentence similarity without a reference."""
+"""Predict the quality of translations and parses, and sentence similarity, without a reference."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from refree.errors import InputError, ModelError, OutputError, RefreeError
-from refree.segment import Estimate, Span
+from refree.segment import Arc, Bracket, Estimate, Span
 from refree.version import __version__
 
 if TYPE_CHECKING:
     from refree.formats.lines import read_aligned
     from refree.metrics.edit_rate import hter
     from refree.model import Model, load
+    from refree.parser import Parser, load_parser, train_parser
     from refree.workflows.downloading import download
+    from refree.workflows.estimating import estimate
     from refree.workflows.evaluation import evaluate
+    from refree.workflows.judging import summarise
     from refree.workflows.labelling import label
     from refree.workflows.planning import plan
     from refree.workflows.selecting import select
     from refree.workflows.training import train
 
 __all__ = [
+    "Arc",
+    "Bracket",
     "Estimate",
     "InputError",
     "Model",
     "ModelError",
     "OutputError",
+    "Parser",
     "RefreeError",
     "Span",
     "__version__",
     "download",
+    "estimate",
     "evaluate",
     "hter",
     "label",
     "load",
+    "load_parser",
     "plan",
     "read_aligned",
     "select",
+    "summarise",
     "train",
+    "train_parser",
 ]
 
 # NumPy and Numba load on first use, so that `refree --help` answers at once.
 _HOMES = {
     "Model": "model",
+    "Parser": "parser",
     "download": "workflows.downloading",
+    "estimate": "workflows.estimating",
     "evaluate": "workflows.evaluation",
     "hter": "metrics.edit_rate",
     "label": "workflows.labelling",
     "load": "model",
+    "load_parser": "parser",
     "plan": "workflows.planning",
     "read_aligned": "formats.lines",
     "select": "workflows.selecting",
+    "summarise": "workflows.judging",
     "train": "workflows.training",
+    "train_parser": "parser",
 }
 
 

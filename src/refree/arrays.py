@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 
@@ -20,7 +20,7 @@ def kernel(function: _Function) -> _Function:
     return cast(_Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
 
 
-def ratio(numerator: Array | float, denominator: Array | float) -> Array:
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
     """Divide element by element, giving 0 where the denominator is 0."""
     result = np.zeros(np.broadcast(numerator, denominator).shape)
     return np.divide(numerator, denominator, out=result, where=np.not_equal(denominator, 0))

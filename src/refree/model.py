@@ -1,7 +1,7 @@
 """A fitted recipe: it scores segments, describes itself and saves itself."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -11,29 +11,47 @@ import numpy as np
 from refree.arrays import Array
 from refree.bounds import bounded
 from refree.checks import Verdict, review
+from refree.doubts import doubtful_units
 from refree.errors import InputError, ModelError
 from refree.features.extractor import Extracted, Extractor, within_limit
+from refree.features.parsed import OF_LABELLED_PARSES, SCHEME, UNIT_MODEL
 from refree.formats import Data
 from refree.formats.fields import Reading
+from refree.formats.parses import ParseReading
 from refree.formats.rows import Row
 from refree.formats.streams import PathLike
 from refree.learning.estimator import Estimator
+from refree.learning.totals import TotalError
+from refree.learning.units import UnitModel
 from refree.model_folder import FORMAT_VERSION, holds_model, read_model, write_model
-from refree.neural.network import PRETRAINED, Network
+from refree.neural.network import NETWORK, PRETRAINED, Network
 from refree.neural.sentence_encoder import SentenceEncoder
+from refree.parser import Parser
+from refree.parsers.ccl import Ccl
 from refree.progress import note
 from refree.resources.arpa import write_arpa
 from refree.resources.familiarity import TRAINING_TEXT, Familiarity
 from refree.resources.index import Index
 from refree.resources.language_model import LanguageModel
 from refree.resources.lexicon import Lexicon
+from refree.resources.scheme import Scheme
+from refree.resources.spellings import Spellings
+from refree.resources.treebank import Treebank
 from refree.scale import Scale
-from refree.segment import SIDES, Estimate, Segment, Side, in_batches
+from refree.segment import PARSE, SIDES, Estimate, Segment, Side, Span, in_batches
 from refree.storage import stored
+from refree.tasks import TASKS, Task
 from refree.text.languages import detect, parse_languages
 from refree.threads import one_blas_thread
 
+FAILED_PARSE = "failed-parse"
+
 _SIGNIFICANT_DIGITS = 6
+_ROWS_TO_JUDGE_A_SCHEME = 50
+_NO_SPANS = {
+    True: "it has no pretrained network. Use base, lite or a model trained with `auto`.",
+    False: "it has learned nothing of single brackets or arcs. Train `auto` with --gold trees.",
+}
 _note_once = cache(note)
 
 
@@ -56,6 +74,8 @@ class Model:
     """The data's size, the corpus's coverage, and how the learner was chosen."""
     rules: tuple[str, ...] = ("empty",)
     """The checks that may move a score. The others only flag."""
+    total_error: TotalError | None = None
+    """For the score of a whole file of parses."""
 
     def __repr__(self) -> str:
         return f"<refree model: {self.recipe} for {self.task}, predicting '{self.label}'>"
@@ -86,39 +106,48 @@ class Model:
         """Yield each row with its estimate, holding only a few batches at a time.
 
         `langs`, such as "en-de", lets a target in any other language be flagged. `spans` asks for
-        the doubtful words.
+        the doubtful words, brackets or arcs.
         """
         self.check_languages(langs)
-        network = self.extractor.network
-        if spans and network is None:
-            raise InputError(
-                "this model cannot mark spans: it has no pretrained network. "
-                "Use base, lite or a model trained with `auto`."
-            )
-        for batch in self._batches(data, Reading(**reading), threads, device):
+        if spans and not {NETWORK, UNIT_MODEL} & self.extractor.resources.keys():
+            raise InputError(f"this model cannot mark spans: {_NO_SPANS[self._task.has_target]}")
+        for batch in self._batches(data, reading, threads, device):
             with one_blas_thread(with_scipy=False):
                 predicted = np.transpose(self.estimator.predict(batch.table)).tolist()
             self._say_if_uncalibrated(batch.segments, langs)
-            verdicts = self.review(batch.segments, langs)
+            verdicts, lacking = self.review(batch.segments, langs), batch.lacking.tolist()
+            strange = self._strange_rows(batch).tolist()
             for index, row in enumerate(batch.tags):
-                segment, found = batch.segments[index], None
+                segment, found = batch.segments[index], list[Span]() if spans else None
                 if segment.too_long:
-                    yield row, Estimate(None, None, None, ["too-long"], [] if spans else None)
-                    continue
-                if spans and network and batch.ratings:
-                    found = network.spans(segment.target, batch.ratings.doubts[index], device)
-                flags = [*verdicts[index].flags, *["missing-input"] * bool(batch.lacking[index])]
-                yield row, Estimate(*self._bounded(predicted[index], verdicts[index]), flags, found)
+                    yield row, Estimate(None, None, None, ["too-long"], found)
+                elif segment.parse == "":
+                    worst = self.scale.worst
+                    yield row, Estimate(worst, worst, worst, [FAILED_PARSE], found)
+                else:
+                    flags = [*verdicts[index].flags, *["missing-input"] * lacking[index]]
+                    flags += ["unknown-labels"] * strange[index]
+                    found = self._spans(batch, index, device) if spans else None
+                    figures = self._bounded(predicted[index], verdicts[index])
+                    yield row, Estimate(*figures, flags, found)
 
     def review(self, segments: Sequence[Segment], langs: str | None = None) -> list[Verdict]:
         """Return what the checks make of each segment."""
         langs, network = langs or self.languages, self.extractor.network
+        segments = within_limit(segments)
         return review(
-            within_limit(segments),
+            segments if self._task.has_target else [Segment(s.source, s.source) for s in segments],
             translation=self.task == "translation",
             languages=parse_languages(langs) if langs else None,
             known_languages=network.shape.encoder.languages if network else None,
         )
+
+    def reading(self, options: Mapping[str, Any]) -> Reading:
+        """Return how this model's input is read, given the fields of `Reading`."""
+        reading = self._task.reading(options)
+        if isinstance(reading, ParseReading):
+            return replace(reading, needs_trees=PARSE in self.extractor.inputs)
+        return reading
 
     def features(self, data: Data, *, threads: int | None = None, **reading: Any) -> Array:
         """Return a row of `columns` for each input row; NaN for one that is too long."""
@@ -129,12 +158,14 @@ class Model:
         self, data: Data, *, threads: int | None = None, **reading: Any
     ) -> Iterator[tuple[list[Row], Array]]:
         """Yield rows with their features, a batch at a time."""
-        for batch in self._batches(data, Reading(**reading), threads, "cpu"):
+        for batch in self._batches(data, reading, threads, "cpu"):
             batch.table.matrix[[segment.too_long for segment in batch.segments]] = np.nan
             yield batch.tags, batch.table.matrix
 
     def check_languages(self, langs: str | None) -> None:
         """Refuse a language pair other than the one that the model was said to be for."""
+        if not self._task.has_target:
+            self._task.refuse({"langs": langs})
         if langs and self.languages not in (None, "-".join(parse_languages(langs))):
             raise InputError(
                 f"the model is for {self.languages}, not {langs}. Use a model trained on {langs}."
@@ -162,7 +193,11 @@ class Model:
         """Return what the model is and holds, as JSON values."""
         resources = self.extractor.resources
         described = {name: _describe(resource) for name, resource in resources.items()}
-        indexes = {id(held): held for held in resources.values() if isinstance(held, Index)}
+        indexes = {
+            id(held): held
+            for name, held in resources.items()
+            if isinstance(held, Index) and name != "links-index"
+        }
         return {
             "format_version": FORMAT_VERSION,
             "task": self.task,
@@ -171,29 +206,51 @@ class Model:
             "label": self.label,
             "scale": asdict(self.scale),
             "families": dict(self.extractor.families),
-            "input_columns": list(self.extractor.input_columns),
+            "input_columns": list(self.extractor.numbers),
             "resources": described,
             "holds_corpus_text": bool(
-                resources.keys() - {TRAINING_TEXT, *self.extractor.runnables}
+                resources.keys() - {TRAINING_TEXT, *OF_LABELLED_PARSES, *self.extractor.runnables}
             ),
             "corpus_sentences": sum(map(len, indexes.values())),
-            "holds_training_terms": TRAINING_TEXT in resources
+            "holds_training_terms": bool({TRAINING_TEXT, UNIT_MODEL} & resources.keys())
             or self.estimator.ensemble.reads_terms,
             "rules": list(self.rules),
             "training": self.training,
         }
 
     def _batches(
-        self, data: Data, reading: Reading, threads: int | None, device: str
+        self, data: Data, options: Mapping[str, Any], threads: int | None, device: str
     ) -> Iterator[Extracted[Row]]:
-        if device != "cpu" and self.extractor.network is None:
+        extractor, reading = self.extractor, self.reading(options)
+        if device != "cpu" and extractor.network is None:
             raise InputError("this model has no network to run on a GPU. Leave out --device.")
-        numbers, alternatives = self.extractor.input_columns, self.extractor.uses_alternatives
+        if isinstance(reading, ParseReading):
+            reading = reading.expecting(extractor.inputs)
+        numbers, alternatives = extractor.numbers, extractor.uses_alternatives
         pairs = (
             (row, reading.segment(row, numbers, alternatives))
             for row in reading.rows(data, *numbers)
         )
-        return self.extractor.extract(in_batches(pairs), threads, device)
+        for count, batch in enumerate(extractor.extract(in_batches(pairs), threads, device)):
+            # A few odd trees at the end of a file must not stop the run.
+            if not count or len(batch.segments) >= _ROWS_TO_JUDGE_A_SCHEME:
+                batch.views.parsed.check_schemes(batch.tags[0].place)
+            yield batch
+
+    def _strange_rows(self, batch: Extracted[Row]) -> Array:
+        if SCHEME not in self.extractor.resources:
+            return np.zeros(len(batch.segments), bool)
+        return self.extractor.resources[SCHEME].strange_rows(batch.views.parsed.parses)
+
+    def _spans(self, batch: Extracted[Row], index: int, device: str) -> list[Span]:
+        network, ratings = self.extractor.network, batch.views.ratings
+        if network and ratings:
+            return network.spans(batch.segments[index].target, ratings.doubts[index], device)
+        return doubtful_units(batch.views.parsed, index)
+
+    @property
+    def _task(self) -> Task:
+        return TASKS[self.task]
 
     def _bounded(self, predicted: list[float], verdict: Verdict) -> tuple[float, float, float]:
         """A check that moves the score moves its interval along."""
@@ -235,6 +292,18 @@ def _describe(resource: object) -> str:
             return shape.encoder.repository
         case Lexicon():
             return f"{len(resource.ibm1):,} word pairs"
+        case Scheme():
+            return f"{resource.kind}: {' '.join(resource.labels)}"
+        case Treebank():
+            return f"counts and classifiers from {len(resource.fingerprints):,} trees"
+        case UnitModel():
+            return f"{len(resource.raters)} classifiers, each without a fold of the rows"
+        case Ccl():
+            return f"a CCL parser of {len(resource.word_keys):,} words"
+        case Spellings():
+            return "the interpretants' text"
+        case tuple():
+            return f"the {len(resource)} commonest"
     return "counts by n-gram"
 
 
@@ -244,6 +313,8 @@ def load(model: PathLike | None = None) -> Model:
     built_in = model is None or (model in PRETRAINED and not holds_model(model))
     model = "base" if model is None else model
     loaded = read_model(Path(__file__).parent / "pretrained" / model if built_in else model)
+    if isinstance(loaded, Parser):
+        raise ModelError(f"{model} holds a parser, not a model. Use it with `refree parser run`.")
     if not isinstance(loaded, Model):
         raise ModelError(f"{model} holds no model. Train it again.")
     return loaded

@@ -22,7 +22,7 @@ from refree.storage import pack, unpack
 from refree.version import __version__
 
 FORMAT = "refree-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _MANIFEST = "model.json"
 _ARRAYS = re.compile(r"arrays-([0-9a-f]{16})\.npz")
@@ -64,13 +64,10 @@ def holds_model(path: PathLike) -> bool:
     return (Path(path) / _MANIFEST).is_file()
 
 
-def read_model(path: PathLike) -> Any:
+def read_model(path: PathLike, wanted: str = "base, lite or a folder from `refree train`") -> Any:
     folder = Path(path)
     if not holds_model(path):
-        raise ModelError(
-            f"{path} is not a model: it has no {_MANIFEST}. "
-            "Name base, lite or a folder from `refree train`."
-        )
+        raise ModelError(f"{path} is not a model: it has no {_MANIFEST}. Name {wanted}.")
     try:
         manifest = _read_manifest(folder)
         if manifest["format_version"] > FORMAT_VERSION:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from refree.arrays import Array
 from refree.storage import stored
@@ -39,7 +40,7 @@ class Scale:
         span = self.highest - self.lowest
         return self.worst + share * (-span if self.lower_is_better else span)
 
-    def clip(self, values: Array) -> Array:
+    def clip(self, values: ArrayLike) -> Array:
         return np.clip(values, self.lowest, self.highest)
 
     def could_hold(self, values: Array) -> bool:

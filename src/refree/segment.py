@@ -11,6 +11,9 @@ OTHER_SIDE: dict[Side, Side] = {"source": "target", "target": "source"}
 
 MAX_CHARACTERS = 100_000
 
+# What a model's segments may hold beside their source.
+TARGET, PARSE, SECOND_PARSE, PARSER_SCORE = "target", "parse", "second_parse", "parser_score"
+
 _Tag = TypeVar("_Tag")
 
 _BATCH_SEGMENTS = 1000
@@ -18,7 +21,7 @@ _BATCH_CHARACTERS = 300_000
 
 
 class Segment(NamedTuple):
-    """A source with its translation, or two sentences to compare."""
+    """A source with its translation, two sentences to compare, or a sentence with its parse."""
 
     source: str
     target: str
@@ -26,6 +29,9 @@ class Segment(NamedTuple):
     """Other systems' translations of the same source."""
     numbers: Mapping[str, float] = MappingProxyType({})
     """The input columns that a recipe uses as features."""
+    parse: str | None = None
+    """The tree over the source's words, which spaces set off; "" if parsing failed."""
+    second_parse: str | None = None
 
     @property
     def too_long(self) -> bool:
@@ -45,6 +51,24 @@ class Span:
     text: str
     probability: float
     """That the words are in error."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bracket(Span):
+    """A doubtful bracket. Its characters are those of the source, and its words count from 1."""
+
+    label: str
+    first: int
+    last: int
+
+
+@dataclass(frozen=True, slots=True)
+class Arc(Span):
+    """A doubtful arc. Its characters are those of the dependent in the source."""
+
+    label: str
+    id: int
+    head: int
 
 
 @dataclass(frozen=True, slots=True)

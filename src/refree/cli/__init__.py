@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from refree.cli import inspecting, modelling, preparing
+from refree.cli import inspecting, modelling, parsing, preparing
 from refree.errors import RefreeError
 from refree.version import __version__
 
@@ -14,10 +14,10 @@ from refree.version import __version__
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="refree")
 def commands() -> None:
-    """Predict translation quality and sentence similarity without a reference."""
+    """Predict how good a translation or a parse is, without a reference."""
 
 
-for _module in (modelling, preparing, inspecting):
+for _module in (modelling, preparing, parsing, inspecting):
     for _command in _module.COMMANDS:
         commands.add_command(_command)
 

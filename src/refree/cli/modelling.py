@@ -1,4 +1,4 @@
-"""Commands that make a model and use it: train, score, evaluate, features."""
+"""Commands that make a model and use it: train, score, estimate, evaluate, features."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +14,9 @@ from refree.cli.options import flag, option, show, take_input
 @option("--output", "DIR", "The folder to save the model in.", "-o", required=True)
 @options.segments
 @options.labels_file
-@options.gold
+@options.truth
+@option("--parser", "NAME", "ccl, pcfg or a parser's folder: parse INPUT, which holds true trees.")
+@options.parses
 @options.direction
 @options.recipe
 @option("--for", "FILE", "Unlabelled text that the model will score, to select for.", "for_text")
@@ -38,28 +40,46 @@ def train(output: str, **given: Any) -> None:
 @options.segments
 @options.alternatives
 @options.expected_langs
-@flag("--spans", "Also mark the doubtful words of each target.")
+@options.parses
+@flag("--spans", "Also mark the doubtful words, brackets or arcs.")
 @options.device
 @options.threads
 def score(model: str | None, **given: Any) -> None:
     """Add a score, its 90% interval and flags to every row."""
     from refree.formats import write_rows
     from refree.progress import bar
+    from refree.workflows.estimating import Total
 
     data, output = take_input(given), given.pop("output")
     names = ["score", "low", "high", "flags", *["spans"] * given["spans"]]
+    loaded = refree.load(model)
+    total = Total(loaded)
     results = (
-        (row, {name: getattr(estimate, name) for name in names})
-        for row, estimate in refree.load(model).score_rows(data, **given)
+        (row, {name: getattr(found, name) for name in names})
+        for row, found in total.watch(loaded.score_rows(data, **given))
     )
     write_rows(bar("Scoring", results, unit="rows"), output)
+    if result := total.result():
+        click.echo(reports.total(result), err=True)
+
+
+@click.command()
+@options.model
+@options.as_json
+@options.segments
+@options.parses
+@options.threads
+def estimate(model: str | None, as_json: bool, **given: Any) -> None:
+    """Say what F1 or LAS to expect of a whole file of parses."""
+    show(refree.estimate(take_input(given), refree.load(model), **given), as_json, reports.total)
 
 
 @click.command()
 @options.model
 @option("--predicted", "COL", "In place of a model: a column of predictions.")
 @option("--label", "COL", "The column of labels; by default the one trained on.")
-@options.gold
+@options.truth
+@options.parses
 @options.direction
 @options.as_json
 @options.segments
@@ -81,6 +101,7 @@ def evaluate(as_json: bool, **given: Any) -> None:
 @options.output
 @options.segments
 @options.alternatives
+@options.parses
 @options.threads
 def features(model: str | None, **given: Any) -> None:
     """Add a model's features to every row."""
@@ -111,4 +132,4 @@ def download(model: str | None, output: str | None, device: str) -> None:
     show(refree.download(model, output, device=device), False, reports.download)
 
 
-COMMANDS = (score, train, evaluate, features, download)
+COMMANDS = (score, train, estimate, evaluate, features, download)

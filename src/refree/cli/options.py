@@ -39,7 +39,24 @@ expected_langs = option(
     "--langs", "en-de", "The two languages, so that a target in another is flagged."
 )
 swap = flag("--swap", "The corpus has the target first.")
-gold = option("--gold", "FILE", "A post-edit for each row; HTER is computed from it.")
+gold = option("--gold", "FILE", "A post-edit or a true tree for each row, to compute labels from.")
+gold_column = option("--gold-column", "COL", "Their column, in --gold or else in the input.")
+truth = together(
+    gold,
+    gold_column,
+    option("--measure", "NAME", "For parses: f1, unlabelled-f1, leaf-ancestor, las or uas."),
+    option("--prm", "FILE", "EVALB's parameters; by default those of COLLINS.prm."),
+)
+tokenised = flag(
+    "--tokenised/--untokenised",
+    "Whether spaces already separate tokens; judged from the text by default.",
+    default=None,
+)
+parses = together(
+    option("--second-parse", "FILE", "Another parser's tree for each sentence."),
+    option("--parser-scores", "FILE", "A line with the parser's own scores for each sentence."),
+    tokenised,
+)
 direction = flag(
     "--lower-is-better/--higher-is-better",
     "The labels' direction. Columns named hter or ter are lower-is-better by default.",
@@ -50,7 +67,7 @@ labels_file = option("--labels", "FILE", "With -s and -t: one label a line.", mu
 reading = together(
     option("--source-column", "COL", "The column of sources.", default="source"),
     option("--target-column", "COL", "The column of targets.", default="target"),
-    option("--format", "NAME", "jsonl, tsv, csv or txt; by default the input's extension."),
+    option("--format", "NAME", "jsonl, tsv, csv, txt, mrg or conllu; by default the extension."),
     option("--encoding", "NAME", "Needed only for text that is not UTF-8 or UTF-16."),
 )
 
@@ -66,11 +83,14 @@ alternatives = flag(
 )
 
 recipe = together(
-    option("--task", "NAME", "translation (the default) or similarity."),
-    option("--recipe", "NAME", "auto, rtm, quest17 or a TOML file.", default="auto"),
+    option(
+        "--task", "NAME", "translation, similarity or parse; by default what the input implies."
+    ),
+    option("--recipe", "NAME", "One that `refree info` lists, or a TOML file.", default="auto"),
     option("--label", "COL", "The column of labels.", default="label"),
     option("--group", "COL", "Rows with the same value here stay in one fold."),
     option("--corpus", "FILE", "Source TAB target, or one sentence a line.", multiple=True),
+    option("--treebank", "FILE", "Trees to learn from, such as the parser's own.", multiple=True),
     langs,
     swap,
     seed,
@@ -85,7 +105,8 @@ def take_input(options: dict[str, Any], *, several: bool = False) -> Any:
 
     inputs, sources, translations = map(options.pop, ("inputs", "sources", "translations"))
     labels = options.pop("labels", ())
-    named = [*inputs, sources, *translations, *labels, options.get("gold")]
+    named = [*inputs, sources, *translations, *labels]
+    named += map(options.get, ("gold", "prm", "second_parse", "parser_scores"))
     refuse_to_overwrite(options.get("output"), named)
     if sources and translations:
         # In `-t a.txt b.txt`, the later files arrive as arguments.

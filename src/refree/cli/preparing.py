@@ -1,5 +1,6 @@
 """Commands that prepare data: select, label, plan."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -38,29 +39,48 @@ def select(corpus: tuple[str, ...], output: str | None, **given: Any) -> None:
 
 
 @click.command()
-@options.gold
-@option("--gold-column", "COL", "The column of post-edits, in --gold or else in the input.")
-@flag(
-    "--tokenised/--untokenised",
-    "Whether spaces already separate tokens; judged from the first rows by default.",
-    default=None,
-)
+@options.truth
+@flag("--strict", "As EVALB: leave out failed parses, and those that disagree on punctuation.")
+@flag("--summary", "For parses: print only the scores of the whole file.")
+@options.as_json
+@options.tokenised
 @options.output
 @options.segments
-def label(**given: Any) -> None:
-    """Add each row's true score: HTER against its post-edit."""
-    from refree.formats import write_rows
-    from refree.workflows.labelling import label_rows
+def label(summary: bool, as_json: bool, **given: Any) -> None:
+    """Add each row's true score: HTER, bracketing F1 or LAS."""
+    from refree.formats import Result, write_rows
+    from refree.workflows.judging import Summary
+    from refree.workflows.labelling import judged_parses, label_rows
 
-    data, output = take_input(given), given.pop("output")
-    # The second name tells `train` and `evaluate` that lower is better.
-    results = ((row, {"label": rate, "hter": rate}) for row, rate in label_rows(data, **given))
-    write_rows(results, output)
+    data, output, gold = take_input(given), given.pop("output"), given.pop("gold")
+    judged, sums = judged_parses(data, gold, given), Summary()
+    if judged is None:
+        if summary or as_json:
+            raise click.UsageError("--summary and --json are for parses.")
+        rates = label_rows(data, gold, **given)
+        # The second name tells `train` and `evaluate` that lower is better.
+        write_rows(((row, {"label": rate, "hter": rate}) for row, rate in rates), output)
+        return
+
+    def results(with_rows: bool) -> Iterator[Result]:
+        for block in judged:
+            sums.add(block)
+            yield from block.results() if with_rows else ()
+
+    if output or not (summary or as_json):
+        write_rows(results(with_rows=True), output)
+    else:
+        list(results(with_rows=False))
+    if summary or as_json:
+        show(sums.figures(), as_json, reports.summary)
+    elif figures := sums.figures():
+        click.echo(reports.summary(figures), err=True)
 
 
 @click.command()
 @options.segments
 @options.labels_file
+@options.parses
 @options.recipe
 @flag("--curve/--no-curve", "Whether to cross-validate a learning curve too.", default=True)
 @options.as_json

@@ -15,10 +15,12 @@ _HEADLINE = ("pearson", "spearman", "mae", "rmse", "rae", "mraer")
 _COVERAGE = {"source": "SCOV", "target": "TCOV"}
 
 
-def _table(rows: Iterable[Sequence[Any]], headers: Sequence[str] = ()) -> str:
+def _table(rows: Iterable[Sequence[Any]], headers: Sequence[str] = (), **more: Any) -> str:
     from tabulate import tabulate
 
-    return tabulate(rows, headers, "simple" if headers else "plain", ".4f", ",", missingval="-")
+    return tabulate(
+        rows, headers, "simple" if headers else "plain", ".4f", ",", missingval="-", **more
+    )
 
 
 def _paragraphs(*parts: str | None) -> str:
@@ -41,11 +43,11 @@ def training(info: Report) -> str:
         ("predicting the mean", report["predicting_the_mean"]),
         (f"chosen, on {report['calibration_rows']:,} held-out rows", report["held_out"]),
     ]
-    scale = info["scale"]
+    scale, label = info["scale"], report.get("measure") or info["label"]
     direction = "lower" if scale["lower_is_better"] else "higher"
     return _paragraphs(
         f"Recipe {info['recipe']} for {info['task']}, trained on {report['rows']:,} rows. "
-        f"'{info['label']}' runs from {scale['lowest']:g} to {scale['highest']:g}; "
+        f"'{label}' runs from {scale['lowest']:g} to {scale['highest']:g}; "
         f"{direction} is better.",
         _corpus(info),
         f"Cross-validated in {report['folds']} folds on {report['tuning_rows']:,} rows:",
@@ -141,6 +143,27 @@ def evaluation(result: Report) -> str:
             [f"{result['n']:,} rows", "", "95% interval", f"predicting {baseline['predicts']}"],
         ),
         None if coverage is None else f"The 90% intervals hold {coverage:.1%} of the labels.",
+    )
+
+
+def total(result: Report) -> str:
+    failed = f", of which {result['failed']:,} failed to parse" if result["failed"] else ""
+    return (
+        f"Expected {result['measure']} of {result['sentences']:,} sentences{failed}: "
+        f"{result['score']:.4f}, with 90% confidence {result['low']:.4f} to {result['high']:.4f}."
+    )
+
+
+def summary(parts: Mapping[str, Report]) -> str:
+    def cell(name: str, value: float) -> str:
+        if isinstance(value, int):
+            return f"{value:,}"
+        return f"{value:.2f}" if name == "average_crossing" else f"{value:.2%}"
+
+    names = next(iter(parts.values()), {})
+    rows = ([n.replace("_", " "), *(cell(n, part[n]) for part in parts.values())] for n in names)
+    return _table(
+        rows, ["", *parts], colalign=["left", *["right"] * len(parts)], disable_numparse=True
     )
 
 

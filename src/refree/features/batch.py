@@ -1,18 +1,19 @@
 """A batch of segments, with the views of it that several families share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 
 from refree.arrays import Array
+from refree.features.parsed import Parsed
 from refree.neural.rating import Ratings
 from refree.resources.building import Resources
 from refree.resources.index import Index
 from refree.resources.language_model import LanguageModel, SentenceScores
 from refree.resources.lexicon import Lexicon
-from refree.segment import Segment, Side
+from refree.segment import SIDES, TARGET, Segment, Side
 from refree.text.matching import Matches, compare
 from refree.text.ngrams import Ngrams
 from refree.text.ragged import Ragged
@@ -20,6 +21,10 @@ from refree.text.terms import terms_by_kind, unshared_words
 from refree.text.tokens import Tokens, tokenise
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
+
+Strand = Literal["source", "target", "links"]
+"""A sequence of keys for each segment: a side's words, or the source's common cover links."""
+LINKS: Strand = "links"
 
 RETRIEVED = 20
 POOLED = 10
@@ -40,15 +45,26 @@ class Batch:
     """Each view is computed on first use and then kept."""
 
     def __init__(
-        self, segments: Sequence[Segment], resources: Resources, ratings: Ratings | None = None
+        self,
+        segments: Sequence[Segment],
+        resources: Resources,
+        ratings: Ratings | None = None,
+        inputs: Collection[str] = (TARGET,),
     ) -> None:
         self.segments, self.resources, self.ratings = segments, resources, ratings
+        self.sides: tuple[Side, ...] = SIDES if TARGET in inputs else SIDES[:1]
+        self.parsed = Parsed(segments, resources, inputs)
         self._views: dict[tuple[Any, ...], Any] = {}
 
     def __len__(self) -> int:
         return len(self.segments)
 
-    def index(self, side: Side) -> Index:
+    def finished(self) -> "Batch":
+        """Free the views of the text, which are large and serve only the features."""
+        self._views.clear()
+        return self
+
+    def index(self, side: Strand) -> Index:
         return self.resources[f"{side}-index"]
 
     def translations(self, side: Side) -> Index:
@@ -72,22 +88,23 @@ class Batch:
         return Ragged.side_by_side([*kinds, *unshared])
 
     @_once
-    def ngrams(self, side: Side, /) -> Ngrams:
+    def ngrams(self, side: Strand, /) -> Ngrams:
         """The side's n-grams, in the ids of its index."""
-        return self.index(side).table.number(self.tokens(side).keys)
+        keys = self.parsed.links.keys if side == "links" else self.tokens(side).keys
+        return self.index(side).table.number(keys)
 
     @_once
-    def neighbours(self, side: Side, /) -> Array:
+    def neighbours(self, side: Strand, /) -> Array:
         """Each sentence's nearest interpretants, best first; -1 where there are too few."""
         return self.index(side).nearest(self.ngrams(side).words, RETRIEVED)
 
     @_once
-    def nearest(self, side: Side, /) -> Array:
+    def nearest(self, side: Strand, /) -> Array:
         """The neighbours that most features look at."""
         return np.ascontiguousarray(self.neighbours(side)[:, :POOLED])
 
     @_once
-    def pooled_matches(self, side: Side, /) -> Matches:
+    def pooled_matches(self, side: Strand, /) -> Matches:
         """Each sentence against its nearest 1, 2... interpretants together, weighted by idf."""
         index = self.index(side)
         grams = self.ngrams(side).up_to(3)

@@ -18,7 +18,7 @@ from refree.neural.rating import Ratings, rate
 from refree.neural.runnable import Runnable
 from refree.progress import bar
 from refree.resources.building import Resources
-from refree.segment import Segment, in_batches
+from refree.segment import PARSER_SCORE, TARGET, Segment, in_batches
 from refree.storage import stored
 from refree.text.ragged import Ragged
 from refree.threads import map_in_order
@@ -26,7 +26,8 @@ from refree.threads import map_in_order
 _Tag = TypeVar("_Tag")
 Batches = Iterable[tuple[list[_Tag], list[Segment]]]
 
-PRIOR = "pretrained.score"
+PRIORS = ("pretrained.score", "units.mean")
+"""Columns that are estimates by themselves."""
 
 
 @dataclass(frozen=True)
@@ -38,21 +39,31 @@ class Extracted(Generic[_Tag]):
     table: FeatureTable
     lacking: Array
     """Which rows needed a stand-in."""
-    ratings: Ratings | None
+    views: Batch
 
 
 def within_limit(segments: Sequence[Segment]) -> list[Segment]:
     return [Segment("", "") if segment.too_long else segment for segment in segments]
 
 
-def usable_parts(family: str, resources: Collection[str]) -> list[Part]:
-    return [part for part in FAMILIES[family].parts if all(n in resources for n in part.needs)]
+def usable_parts(
+    family: str, inputs: Collection[str], resources: Collection[str] | None = None
+) -> list[Part]:
+    """Return the parts that these inputs allow, with the given resources or with any."""
+    return [
+        part
+        for part in FAMILIES[family].parts
+        if all(name in inputs for name in part.reads)
+        if resources is None or all(name in resources for name in part.needs)
+    ]
 
 
-def needed_resources(families: Iterable[str], available: Collection[str]) -> set[str]:
-    return {
-        n for family in families for part in usable_parts(family, available) for n in part.needs
-    }
+def needed_resources(
+    families: Iterable[str], inputs: Collection[str], available: Collection[str] | None = None
+) -> set[str]:
+    parts = (part for family in families for part in usable_parts(family, inputs, available))
+    names = {name for part in parts for name in (*part.needs, *part.welcomes)}
+    return names if available is None else names.intersection(available)
 
 
 @stored("extractor")
@@ -67,6 +78,8 @@ class Extractor:
     resources: Resources
     stand_ins: Array
     """Each column's training mean, for rows that lack the input it is made from."""
+    inputs: tuple[str, ...] = (TARGET,)
+    """What the segments hold beside their source."""
 
     def __post_init__(self) -> None:
         for name, version in self.families.items():
@@ -84,13 +97,15 @@ class Extractor:
         resources: Resources,
         segments: Sequence[Segment],
         threads: int | None = None,
+        inputs: Sequence[str] = (TARGET,),
     ) -> "tuple[Extractor, FeatureTable]":
         """Return an extractor and these rows' features. Families with no input are left out."""
         if not any(segment.alternatives for segment in segments):
             families = [name for name in families if not FAMILIES[name].needs_alternatives]
-        versions = {n: FAMILIES[n].version for n in families if usable_parts(n, resources)}
+        versions = {n: FAMILIES[n].version for n in families if usable_parts(n, inputs, resources)}
+        unset = np.empty(0, np.float32)
         extractor = Extractor(
-            versions, tuple(input_columns), with_terms, resources, np.empty(0, np.float32)
+            versions, tuple(input_columns), with_terms, resources, unset, tuple(inputs)
         )
         matrix = np.empty((len(segments), len(extractor.columns)), np.float32)
 
@@ -114,6 +129,11 @@ class Extractor:
         return any(FAMILIES[name].needs_alternatives for name in self.families)
 
     @property
+    def numbers(self) -> tuple[str, ...]:
+        """The numeric columns that a row is read for."""
+        return (*self.input_columns, *(n for n in self.inputs if n.startswith(PARSER_SCORE)))
+
+    @property
     def network(self) -> Network | None:
         return self.resources.get(NETWORK)
 
@@ -126,17 +146,15 @@ class Extractor:
     def columns(self) -> dict[str, str]:
         """Each column's name and description, in order."""
         ratings = Ratings.of_nothing(self.network) if self.network else None
-        return {
-            column.name: column.description
-            for column in self._compute(Batch([Segment("", "")], self.resources, ratings))
-        }
+        blank = Batch([Segment("", "")], self.resources, ratings, self.inputs)
+        return {column.name: column.description for column in self._compute(blank)}
 
     def extract(
         self, batches: Batches[_Tag], threads: int | None = None, device: str = "cpu"
     ) -> Iterator[Extracted[_Tag]]:
         """Yield the features of each batch. A segment that is too long gets those of no text."""
-        for (tags, segments), table, ratings in self._raw(batches, threads, device):
-            yield Extracted(tags, segments, table, self._fill(table.matrix), ratings)
+        for (tags, segments), table, batch in self._raw(batches, threads, device):
+            yield Extracted(tags, segments, table, self._fill(table.matrix), batch)
 
     def _fill(self, matrix: Array) -> Array:
         missing = np.isnan(matrix)
@@ -145,18 +163,18 @@ class Extractor:
 
     def _raw(
         self, batches: Batches[_Tag], threads: int | None, device: str
-    ) -> Iterator[tuple[tuple[list[_Tag], list[Segment]], FeatureTable, Ratings | None]]:
+    ) -> Iterator[tuple[tuple[list[_Tag], list[Segment]], FeatureTable, Batch]]:
         # Listing the columns builds every lazy table once, before the threads would race to.
         names = list(self.columns)
-        prior = names.index(PRIOR) if PRIOR in names else None
+        prior = next((names.index(name) for name in PRIORS if name in names), None)
 
         def compute(item: tuple[Any, Ratings | None]) -> Any:
             given, ratings = item
-            batch = Batch(within_limit(given[1]), self.resources, ratings)
+            batch = Batch(within_limit(given[1]), self.resources, ratings, self.inputs)
             values = [column.values for column in self._compute(batch)]
             matrix = np.array(values, np.float32).reshape(-1, len(batch)).T.copy()
             terms = batch.wording() if self.with_terms else None
-            return given, FeatureTable(matrix, terms, prior), ratings
+            return given, FeatureTable(matrix, terms, prior), batch.finished()
 
         if self.network is None:
             return map_in_order(compute, ((given, None) for given in batches), threads)
@@ -167,7 +185,7 @@ class Extractor:
 
     def _compute(self, batch: Batch) -> Iterator[Column]:
         for family in self.families:
-            for part in usable_parts(family, self.resources):
+            for part in usable_parts(family, self.inputs, self.resources):
                 for name, description, values in part.compute(batch):
                     yield Column(f"{family}.{name}", description, values)
         for name in self.input_columns:

@@ -1,16 +1,15 @@
 """What a feature family is."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from refree.arrays import Array
-from refree.features.batch import Batch
-from refree.segment import SIDES, Side
+from refree.features.batch import LINKS, Batch, Strand
+from refree.resources.building import CCL
+from refree.segment import SIDES, TARGET, Side
 
-UNITS = {"1gram": (1,), "2gram": (2,), "3gram": (3,), "1&2gram": (1, 2)}
-"""The n-gram orders that make up each unit."""
+_UNITS = {"1gram": (1,), "2gram": (2,), "3gram": (3,), "1&2gram": (1, 2)}
 
 NEIGHBOURHOODS = (1, 2, 3, 5, 10)
 """The numbers of nearest interpretants that a sentence is compared with."""
@@ -31,6 +30,10 @@ class Part:
 
     compute: Callable[[Batch], Iterable[Column]]
     needs: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()
+    """What a segment must hold beside its source."""
+    welcomes: tuple[str, ...] = ()
+    """Resources that give it more to go on, if they can be had."""
 
 
 @dataclass(frozen=True)
@@ -44,18 +47,47 @@ class Family:
     """Raised whenever values change, so that no model is scored on features it never saw."""
 
 
+def for_both_sides(compute: Callable[[Batch], Iterable[Column]], *needs: str) -> Part:
+    return Part(compute, needs, (TARGET,))
+
+
 def for_each_side(
-    compute: Callable[[Batch, Side], Iterable[Column]], *kinds: str
+    compute: Callable[[Batch, Side], Iterable[Column]], *kinds: str, paired: bool = False
 ) -> tuple[Part, ...]:
-    """Make a part for each side, which needs that side's resources of the given kinds."""
+    """Make a part for each side, which needs that side's resources of the given kinds.
 
-    def columns(side: Side, batch: Batch) -> Iterable[Column]:
-        for name, description, values in compute(batch, side):
-            yield Column(f"{side}.{name}", description, values)
-
+    A `paired` one looks at the other side too.
+    """
     return tuple(
-        Part(partial(columns, side), tuple(f"{side}-{kind}" for kind in kinds)) for side in SIDES
+        _part(compute, side, kinds, (TARGET,) if paired or side == TARGET else ()) for side in SIDES
     )
+
+
+def for_each_strand(
+    compute: Callable[[Batch, Strand], Iterable[Column]], *kinds: str
+) -> tuple[Part, ...]:
+    """Make a part for each side's words, and one for the source's common cover links."""
+    links = _part(compute, LINKS, kinds, (LINKS,))
+    return (*for_each_side(compute, *kinds), replace(links, needs=(*links.needs, CCL)))
+
+
+def units_of(strand: Strand) -> dict[str, tuple[int, ...]]:
+    """Return the n-gram orders that make up each unit."""
+    return {"link": (1,)} if strand == LINKS else _UNITS
+
+
+def _part(
+    compute: Callable[[Batch, Any], Iterable[Column]],
+    strand: Strand,
+    kinds: Iterable[str],
+    reads: tuple[str, ...],
+) -> Part:
+    def columns(batch: Batch) -> Iterable[Column]:
+        for name, description, values in compute(batch, strand):
+            # Links belong to the source.
+            yield Column(f"{strand}.{name}", description.replace("links's", "source's"), values)
+
+    return Part(columns, tuple(f"{strand}-{kind}" for kind in kinds), reads)
 
 
 def mean_of_first(values: Array, count: int) -> Array:

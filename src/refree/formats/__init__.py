@@ -1,13 +1,14 @@
 """Read rows from files or Python objects, and write them back with fields added."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, TypeGuard
 
 from refree.errors import InputError, OutputError
-from refree.formats import delimited, jsonl, lines, objects
-from refree.formats.rows import Row, find_column
+from refree.formats import conllu, delimited, jsonl, lines, objects, penn
+from refree.formats.rows import Reader, Row, find_column
 from refree.formats.streams import PIPE, PathLike, extension_of, name_of, open_output, read_lines
 from refree.progress import note
 
@@ -15,12 +16,14 @@ Result = tuple[Row, Mapping[str, Any]]
 Data = PathLike | Iterable[Any]
 """A file, or an iterable of tuples or dicts, or a DataFrame."""
 
-READERS: dict[str, Callable[[Iterable[str], str, Sequence[str]], Iterator[Row]]] = {
+READERS: dict[str, Reader] = {
     "jsonl": jsonl.read,
     "ndjson": jsonl.read,
     "csv": delimited.read,
     "tsv": delimited.read,
     "txt": lines.read,
+    **dict.fromkeys(penn.EXTENSIONS, penn.TreeFile),
+    **dict.fromkeys(conllu.EXTENSIONS, conllu.read),
 }
 WRITERS: dict[str, Callable[[Iterable[Result]], Iterator[str]]] = {
     "jsonl": jsonl.write,
@@ -28,7 +31,27 @@ WRITERS: dict[str, Callable[[Iterable[Result]], Iterator[str]]] = {
     "csv": delimited.write_csv,
     "tsv": delimited.write_tsv,
     "txt": delimited.write_tsv,
+    **dict.fromkeys(conllu.EXTENSIONS, conllu.write),
 }
+
+
+def is_path(value: object) -> TypeGuard[PathLike]:
+    return isinstance(value, str | os.PathLike)
+
+
+def each_input(data: Any) -> list[Any]:
+    """Return a list of files as it is, and anything else, such as sentences, as a list of one."""
+    if isinstance(data, list | tuple) and data and all(map(is_path, data)):
+        first = next((item for item in data if item != PIPE), PIPE)
+        if not isinstance(first, str) or _names_a_file(first):
+            return list(data)
+    return [data]
+
+
+def _names_a_file(text: str) -> bool:
+    if text == PIPE or (os.path.exists(text) and not os.path.isdir(text)):  # noqa: PTH110, PTH112
+        return True
+    return extension_of(text) in READERS and not re.search(r"[\s(]", text)
 
 
 def read_rows(
@@ -58,10 +81,20 @@ def write_rows(results: Iterable[Result], path: PathLike | None = None) -> None:
         first = next(results, None)
         if first is not None:
             whole = _beside_input_fields(first, chain([first], results))
-            for line in WRITERS[format or first[0].origin.format](whole):
+            for line in WRITERS.get(format or first[0].origin.format, jsonl.write)(whole):
                 output.write(line)
         else:
             note("The input has no rows.")
+
+
+def write_parses(parses: Iterable[dict[str, Any]], path: PathLike | None = None) -> None:
+    """Write a parser's rows: only their trees, a line each, unless the extension is a table's."""
+    if path is not None and extension_of(path) in WRITERS.keys() - {"txt"}:
+        rows = objects.read(parses, ())
+        write_rows(((row, {}) for row in rows), path)
+        return
+    with open_output(path) as output:
+        output.writelines(f"{parse['target']}\n" for parse in parses)
 
 
 def _beside_input_fields(first: Result, results: Iterable[Result]) -> Iterator[Result]:

@@ -5,9 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from refree.errors import InputError
 from refree.formats import Data, read_rows
 from refree.formats.rows import Row
 from refree.segment import Segment
+from refree.trees import is_tree
+
+TRAIN_ON_PARSES = (
+    "Each parser needs a model of its own. Train one on its output for a few hundred sentences "
+    "that have gold trees, and name it with -m:\n"
+    "    refree train PARSES --gold GOLD_TREES --treebank TREEBANK -o MODEL"
+)
 
 _MOST_ALTERNATIVES = 20
 
@@ -23,9 +31,14 @@ class Reading:
     pool_alternatives: bool = False
     """Take rows with the same source as each other's alternatives. This reads all rows first."""
 
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        return self.source_column, self.target_column
+
     def rows(self, data: Data, *more: str) -> Iterator[Row]:
         """Stream rows that have the two texts and any `more` columns."""
-        rows = self.table(data, self.source_column, self.target_column, *more)
+        rows = self.table(data, *self.text_columns, *more)
+        rows = _unless_trees(rows, self.target_column)
         return self._pooled(rows) if self.pool_alternatives else rows
 
     def table(self, data: Data, *needed: str) -> Iterator[Row]:
@@ -51,6 +64,14 @@ class Reading:
             own = row.text(self.target_column)
             others.remove(own if own in others else others[-1])
             yield replace(row, alternatives=tuple(others))
+
+
+def _unless_trees(rows: Iterator[Row], column: str) -> Iterator[Row]:
+    for row in islice(rows, 1):
+        if row.segment is not None or is_tree(row.text(column)):
+            raise InputError(f"{row.origin.name} holds parses, not translations. {TRAIN_ON_PARSES}")
+        yield row
+    yield from rows
 
 
 def _alternatives(row: Row) -> tuple[str, ...]:

@@ -31,4 +31,4 @@ def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row
 def write(results: Iterable[tuple[Row, Mapping[str, Any]]]) -> Iterator[str]:
     for row, added in results:
         given = row.json or json.dumps(row.fields, ensure_ascii=False)
-        yield f"{given[:-1]}, {orjson.dumps(added).decode()[1:]}\n"
+        yield f"{given[:-1]}, {orjson.dumps(added).decode()[1:]}\n" if added else f"{given}\n"

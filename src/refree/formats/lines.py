@@ -5,11 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
 from refree.errors import InputError
-from refree.formats import delimited, jsonl
-from refree.formats.rows import Origin, Row, find_column
+from refree.formats import conllu, delimited, jsonl, penn
+from refree.formats.rows import Origin, Reader, Row, find_column
 from refree.formats.streams import PathLike, name_of, read_lines
 
 _JSON_OBJECT = re.compile(r'\s*\{\s*"[^"\n]+"\s*:')
+_ASIDE = re.compile(rf"\s*$|{penn.COMMENT}")
+_BRACKETS = re.compile(rf"\s*\(\s*(?:[^\s()]*\s*(?:\(|$)|\)\s*$)|{penn.UNPARSED}")
+_CONLLU = re.compile(r"[0-9][-.0-9]*(?:\t[^\t]*){7}")
 
 
 def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row]:
@@ -22,6 +25,9 @@ def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row
     if head and _has_header(head, needed):
         yield from delimited.read(chain(head, lines), name, needed)
         return
+    if len(needed) > 1 and (read_trees := tree_reader(head)):
+        yield from read_trees(chain(head, lines), name, needed)
+        return
     if len(needed) > 1 and head:
         raise InputError(
             f"{name}: no header names the columns {', '.join(needed)}. Add one, or give "
@@ -30,6 +36,14 @@ def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row
     origin = Origin(name)
     for number, line in enumerate(chain(head, lines), 1):
         yield Row({needed[0]: line.rstrip("\r\n")}, origin, number)
+
+
+def tree_reader(head: Sequence[str]) -> Reader | None:
+    """Return the reader of the trees that a file begins with, if it does."""
+    first = next((line for line in head if not _ASIDE.match(line)), "")
+    return (
+        penn.TreeFile if _BRACKETS.match(first) else conllu.read if _CONLLU.match(first) else None
+    )
 
 
 def _has_header(head: Sequence[str], needed: Sequence[str]) -> bool:

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from unicodedata import normalize
 
 from refree.errors import InputError
+from refree.segment import Segment
 
 # Other names that a column is found under, COMET's among them.
 _ALIASES = {"source": ("src",), "target": ("mt",), "post_edit": ("pe", "reference", "ref")}
@@ -63,6 +64,8 @@ class Row:
     """The line of a JSONL file, which is written back as it was."""
     alternatives: tuple[str, ...] = ()
     """Translations of the same source in other rows."""
+    segment: Segment | None = None
+    """Set for a parse, once its tree has been checked."""
 
     @property
     def place(self) -> str:
@@ -114,3 +117,7 @@ class Row:
         raise InputError(
             f"{self.place}: '{name}' {cause}. Write a plain number such as 0.75, or drop the row."
         )
+
+
+Reader = Callable[[Iterable[str], str, Sequence[str]], Iterator[Row]]
+"""Takes lines, the file's name and the columns that are needed."""

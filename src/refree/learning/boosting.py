@@ -1,12 +1,13 @@
 """Gradient-boosted trees: LightGBM fits them, and a kernel scores them without it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from refree.arrays import Array, kernel
 from refree.learning.search import Axis
+from refree.progress import note
 from refree.storage import stored
 
 _TREES = 300
@@ -47,8 +48,6 @@ def boosting_axes(rows: int, ridge_error: float) -> dict[str, Axis]:
 def fit_boosting(
     matrix: Array, labels: Array, seed: int = 0, *, rate: float, leaves: float, leaf_rows: float
 ) -> Trees:
-    import lightgbm
-
     settings = {
         "learning_rate": rate,
         "num_leaves": int(leaves),
@@ -56,17 +55,31 @@ def fit_boosting(
         # Random thresholds and few columns a tree suit noisy labels, and are fast.
         "extra_trees": True,
         "feature_fraction": min(1.0, 3 / np.sqrt(matrix.shape[1])),
-        "max_bin": 63,
-        "seed": seed,
-        "num_threads": 1,
-        "deterministic": True,
-        "force_col_wise": True,
-        "verbosity": -1,
     }
     mean, deviation = labels.mean(), labels.std() or 1
-    booster = lightgbm.train(
-        settings, lightgbm.Dataset(matrix, (labels - mean) / deviation), _TREES
-    )
+    trees = grow_trees(matrix, (labels - mean) / deviation, _TREES, seed, settings)
+    outputs = trees.values * deviation + mean / len(trees.roots)
+    return replace(trees, values=np.where(trees.columns == _LEAF, outputs, trees.values))
+
+
+def can_boost() -> bool:
+    try:
+        import lightgbm  # noqa: F401
+    except OSError:
+        note("Boosting is left out: LightGBM needs OpenMP (libgomp1, or libomp on macOS).")
+        return False
+    return True
+
+
+def grow_trees(
+    matrix: Array, labels: Array, count: int, seed: int, settings: dict[str, Any]
+) -> Trees:
+    """The settings are LightGBM's."""
+    import lightgbm
+
+    common = {"max_bin": 63, "num_threads": 1, "deterministic": True, "force_col_wise": True}
+    settings = common | {"seed": seed, "verbosity": -1} | settings
+    booster = lightgbm.train(settings, lightgbm.Dataset(matrix, labels), count)
     nodes: list[dict[str, Any]] = [t["tree_structure"] for t in booster.dump_model()["tree_info"]]
     trees, columns, children, values = len(nodes), [], [], []
     for node in nodes:
@@ -76,7 +89,7 @@ def fit_boosting(
             values.append(node["threshold"])
             nodes += node["left_child"], node["right_child"]
         else:
-            values.append(node["leaf_value"] * deviation + mean / trees)
+            values.append(node["leaf_value"])
     roots = np.arange(trees, dtype=np.int32)
     return Trees(roots, np.array(columns, np.int32), np.array(children, np.int32), np.array(values))
 

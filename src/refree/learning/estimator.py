@@ -65,8 +65,8 @@ def fit_estimator(
     *,
     seed: int = 0,
     threads: int | None = None,
-) -> tuple[Estimator, dict[str, Any]]:
-    """Return the estimator and a report of how it was chosen.
+) -> tuple[Estimator, dict[str, Any], Array]:
+    """Return the estimator, a report of how it was chosen, and each row's score while held out.
 
     Rows marked in `calibration` take no part in the choice. They set the intervals' width against
     a fit without them, and then join the final fit.
@@ -137,4 +137,6 @@ def fit_estimator(
             for column in best_columns
         ],
     }
-    return Estimator(ensemble, intervals), report
+    unseen = np.empty(len(labels))
+    unseen[calibration], unseen[~calibration] = held_out, stack.predictions
+    return Estimator(ensemble, intervals), report, unseen

@@ -8,12 +8,13 @@ import numpy as np
 
 from refree.arrays import Array
 from refree.feature_table import FeatureTable
+from refree.learning.boosting import can_boost
 from refree.learning.learners import COLUMN_LEARNERS, LEARNERS, PRIOR_LEARNERS, Learner
 from refree.learning.projection import TrainingSet
 from refree.learning.search import Settings, search
 from refree.learning.splits import assign_folds, sample_groups
 from refree.metrics import regression
-from refree.progress import bar, note
+from refree.progress import bar
 from refree.threads import map_in_order
 
 CRITERIA = ("rmse", "mae")
@@ -135,9 +136,5 @@ class Validation:
 
 def _can_run(name: str, table: FeatureTable) -> bool:
     if name == "boosting":
-        try:
-            import lightgbm  # noqa: F401
-        except OSError:
-            note("Boosting is left out: LightGBM needs OpenMP (libgomp1, or libomp on macOS).")
-            return False
+        return can_boost()
     return name not in PRIOR_LEARNERS or table.prior is not None

@@ -1,23 +1,11 @@
 """HTER: the edits that turn a translation into its post-edit, per word of the post-edit."""
 
-from collections.abc import Sequence
-
 import numpy as np
-import regex
 
 from refree.text.tokens import tokenise
 
 # The search for shifts takes minutes on a pair much longer than this.
 MAX_WORDS = 1000
-
-_DETACHED = regex.compile(r"\s[.,!?。，！？।](?:\s|$)")
-_ATTACHED = regex.compile(r"\w[.,!?।](?:\s|$)|\w[。，！？]")
-
-
-def looks_tokenised(texts: Sequence[str]) -> bool:
-    """Tell whether punctuation is mostly set off by spaces."""
-    text = "\n".join(texts)
-    return len(_DETACHED.findall(text)) > 2 * len(_ATTACHED.findall(text))
 
 
 def hter(translation: str, post_edit: str, *, tokenised: bool = False) -> float | None:

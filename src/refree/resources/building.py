@@ -5,7 +5,10 @@ A resource is named `<side>-<kind>`:
 - `index`: that side's interpretants; `diversity`: the company of their n-grams;
 - `lm` and `backward-lm`: language models;
 - `translations`: an index whose sentence i goes with that side's interpretant i;
-- `lexicon`: the probabilities of the other side's words, given this side's.
+- `lexicon`: the probabilities of the other side's words, given this side's;
+- `spellings`: the interpretants' characters; `ccl`: a parser that has learned from them.
+
+`links-index` and `links-diversity` are of the links that it finds in the source's interpretants.
 """
 
 from collections.abc import Collection, Mapping
@@ -14,14 +17,17 @@ from typing import Any
 import numpy as np
 
 from refree.arrays import Array
+from refree.parsers.ccl import Ccl
 from refree.progress import bar
 from refree.resources.diversity import measure_diversity
 from refree.resources.ibm import train_lexicon
 from refree.resources.index import Index
 from refree.resources.kneser_ney import train_language_model
+from refree.resources.spellings import Spellings
 from refree.segment import OTHER_SIDE, SIDES, Side
 from refree.selection.interpretants import Interpretants, Selector
 from refree.text.tokens import tokenise
+from refree.trees.words import Words, set_off
 
 Resources = Mapping[str, Any]
 
@@ -29,14 +35,18 @@ LM_ORDER = 5
 # Trigrams and longer that occur once are most of a model's size and little of its worth.
 _PRUNE_FROM = 3
 
-_OF_ONE_SIDE = ("index", "diversity", "lm", "backward-lm")
+CCL = "source-ccl"
+
+_OF_ONE_SIDE = ("index", "diversity", "lm", "backward-lm", "spellings", "ccl")
 _OF_A_PAIR = ("translations", "lexicon")
+_OF_LINKS = ("links-index", "links-diversity")
 
 
 def buildable(interpretants: Interpretants, one_language: bool) -> set[str]:
     """Return the names of the resources that these interpretants allow."""
     kinds = _OF_ONE_SIDE + (_OF_A_PAIR if interpretants.aligned or one_language else ())
-    return {f"{side}-{kind}" for side in interpretants.sentences for kind in kinds}
+    names = {f"{side}-{kind}" for side in interpretants.sentences for kind in kinds}
+    return names.union(_OF_LINKS) if CCL in names else names
 
 
 def build_resources(
@@ -49,7 +59,7 @@ def build_resources(
     return {
         f"{side}-{kind}": builder.get(side, kind)
         for side, kind in bar("Building resources", jobs, unit="resources")
-    }
+    } | {name: builder.get("source", name) for name in _OF_LINKS if name in names}
 
 
 class _Builder:
@@ -76,6 +86,16 @@ class _Builder:
                 index = self.get(side, "index")
                 partners = _nearest_others(index) if self._one_language else None
                 return train_lexicon(index, self.get(side, "translations"), partners)
+            case "spellings":
+                return Spellings.of(self._sentences[side])
+            case "words":
+                return Words(set_off(self._sentences[side]))
+            case "ccl":
+                return Ccl.train(self.get(side, "words"))
+            case "links-index":
+                return Index.of(self.get(side, "ccl").links(self.get(side, "words")).keys)
+            case "links-diversity":
+                return measure_diversity(self.get(side, "links-index"))
             case "lm-text":
                 return self._selector.language_model_text(side, self._sentences[side])
             case _:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from refree.arrays import Array, kernel, ratio
-from refree.text.ngrams import Ngrams, NgramTable
+from refree.text.ngrams import Ngrams, NgramTable, number_together
+from refree.text.ragged import Ragged
 
 # What the kernel counts. "Own" is the sentence, "other" what it is compared with.
 _OWN_TOKENS, _OWN_TYPES, _OWN_WEIGHT, _OWN_SQUARES = range(4)
@@ -139,6 +140,13 @@ def compare(
         counts,
     )
     return Matches(counts)
+
+
+def character_cosines(one: Ragged, other: Ragged) -> dict[int, Array]:
+    """Return, by order from 2 to 6, the cosines of two sets of sentences' character n-grams."""
+    own, theirs = number_together([one, other], 6)[1]
+    matches = compare(own, theirs)
+    return {order: matches.of_orders(order).cosine()[:, 0] for order in range(2, 7)}
 
 
 @kernel

@@ -12,6 +12,7 @@ from functools import cached_property
 from unicodedata import normalize
 
 import numpy as np
+import regex
 
 from refree.arrays import Array, kernel
 from refree.text import characters
@@ -30,6 +31,9 @@ _NUMBER_TAKES = np.uint64(_WORD_TAKES | 1 << 7)
 _TAKES = np.full(SYMBOL + 1, 1 << MARK, np.uint64)
 _TAKES[[SPACE, LETTER, DIGIT]] = 0, _WORD_TAKES, _NUMBER_TAKES
 _VISIBLE = np.where(np.arange(SYMBOL + 1) == SPACE, np.uint64(0), ~np.uint64(0))
+
+_DETACHED = regex.compile(r"\s[.,!?。，！？।](?:\s|$)")
+_ATTACHED = regex.compile(r"\w[.,!?।](?:\s|$)|\w[。，！？]")
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,12 @@ def tokenise(texts: Sequence[str], *, keep_case: bool = False) -> Tokens:
     """Tokenise raw text."""
     forms = characters.exact_forms() if keep_case else characters.folded_forms()
     return _tokens([normalize("NFC", text) for text in texts], characters.character_kinds(), forms)
+
+
+def looks_tokenised(texts: Sequence[str]) -> bool:
+    """Tell whether punctuation is mostly set off by spaces."""
+    text = "\n".join(texts)
+    return len(_DETACHED.findall(text)) > 2 * len(_ATTACHED.findall(text))
 
 
 def split_at_spaces(texts: Sequence[str]) -> Tokens:

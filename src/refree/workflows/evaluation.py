@@ -8,13 +8,17 @@ import numpy as np
 from refree.arrays import Array
 from refree.errors import InputError
 from refree.formats import Data
-from refree.formats.fields import Reading
+from refree.formats.parses import ParseReading, holds_trees
 from refree.formats.rows import Row
 from refree.formats.streams import PathLike
 from refree.metrics import regression
 from refree.model import Model, load
 from refree.progress import bar, note
+from refree.resources.treebank import TREEBANK
 from refree.scale import Scale
+from refree.selection.interpretants import fingerprints
+from refree.tasks import PARSING, TRANSLATION
+from refree.workflows.judging import judge, with_labels
 from refree.workflows.labelled import holds_edit_rates, refuse_total_row
 from refree.workflows.labelling import with_edit_rates
 
@@ -26,6 +30,9 @@ def evaluate(
     predicted: str | None = None,
     label: str | None = None,
     gold: Data | None = None,
+    gold_column: str | None = None,
+    measure: str | None = None,
+    prm: PathLike | None = None,
     lower_is_better: bool | None = None,
     langs: str | None = None,
     device: str = "cpu",
@@ -35,31 +42,47 @@ def evaluate(
 ) -> dict[str, Any]:
     """Return every metric with its 95% bootstrap interval, and the same for predicting the mean.
 
-    `label` defaults to the column that the model was trained on; with `gold` post-edits it is HTER.
+    `label` defaults to the column that the model was trained on. With `gold` it is computed:
+    HTER from post-edits or, from trees, the `measure`, which is by default the model's.
     `lower_is_better` is about the labels, and defaults to the model's direction if they are on its
     scale. Correlations and DeltaAvg are positive when better rows get better scores. Errors are
     None if scores and labels are on different scales.
     """
     if predicted is not None and model is not None:
         raise InputError("give either a model or --predicted, not both.")
-    how, early = Reading(**reading), list[Row]()
-    if gold is not None:
-        data, label = with_edit_rates(data, gold, how), "hter"
-    if predicted is not None:
-        label, scale = label or "label", None
+    loaded = None if predicted is not None else model if isinstance(model, Model) else load(model)
+    is_parses = loaded is None and holds_trees(data, PARSING.reading(reading))
+    how = (
+        loaded.reading(reading)
+        if loaded
+        else (PARSING if is_parses else TRANSLATION).reading(reading)
+    )
+    has_gold, early = gold is not None or gold_column is not None, list[Row]()
+    if has_gold and isinstance(how, ParseReading):
+        measure = measure or (loaded and loaded.training["measure"]) or None
+        judged = judge(data, gold, how, gold_column=gold_column, measure=measure, prm=prm)
+        data, label = with_labels(judged, "label"), "label"
+        # The rows have these by now, and a stream cannot be read twice.
+        reading |= {"second_parse": None, "parser_scores": None}
+    elif measure or prm:
+        raise InputError("--measure and --prm are for parses with --gold trees. Leave them out.")
+    elif has_gold:
+        data, label = with_edit_rates(data, gold, how, gold_column), "hter"
+    if loaded is None:
+        label, scale, predicted = label or "label", None, str(predicted)
         rows = _remembering(how.table(data, label, predicted), early)
         values = [(row.number(label), row.number(predicted, required=False)) for row in rows]
     else:
-        model = model if isinstance(model, Model) else load(model)
-        label, scale = label or model.label, model.scale
-        rows = how.table(data, how.source_column, how.target_column, label)
-        scored = model.score_rows(
+        label, scale = label or loaded.label, loaded.scale
+        rows = how.table(data, *how.text_columns, label)
+        scored = loaded.score_rows(
             _remembering(rows, early), langs=langs, threads=threads, device=device, **reading
         )
         values = [
             (row.number(label), estimate.score, estimate.low, estimate.high)
             for row, estimate in bar("Scoring", scored, unit="rows")
         ]
+        _say_if_in_treebank(loaded, early)
     table = np.array(values, np.float64).reshape(len(values), -1 if values else 2)
     unscored = np.isnan(table[:, 1])
     if unscored.any():
@@ -78,6 +101,17 @@ def _remembering(rows: Iterable[Row], early: list[Row]) -> Iterator[Row]:
         if len(early) < 100:
             early.append(row)
         yield row
+
+
+def _say_if_in_treebank(model: Model, rows: list[Row]) -> None:
+    treebank = model.extractor.resources.get(TREEBANK)
+    sentences = [row.segment.source for row in rows if row.segment]
+    if (
+        treebank
+        and sentences
+        and np.isin(fingerprints(sentences), treebank.fingerprints).mean() > 0.25
+    ):
+        note("The model's --treebank holds many of these sentences, so the figures are too good.")
 
 
 def _report(

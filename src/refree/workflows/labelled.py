@@ -1,6 +1,5 @@
 """Read labelled rows for training."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,32 +8,19 @@ import numpy as np
 
 from refree.arrays import Array
 from refree.errors import InputError
-from refree.formats import READERS, Data
+from refree.formats import Data, each_input, is_path
 from refree.formats.fields import Reading
 from refree.formats.rows import Row
-from refree.formats.streams import PIPE, extension_of
 from refree.learning.splits import link_groups
 from refree.progress import note
-from refree.segment import MAX_CHARACTERS, Segment
+from refree.segment import MAX_CHARACTERS, TARGET, Segment
 from refree.selection.interpretants import fingerprints
+from refree.text.ragged import Ragged
 
 LEAST_ROWS = 20
 
 _EDIT_RATES = ("hter", "ter")
 _REFERENCES = ("post_edit", "reference", "ref")
-
-
-def is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike)
-
-
-def each_input(data: Any) -> list[Any]:
-    """Return a list of files as it is, and anything else, such as sentences, as a list of one."""
-    if isinstance(data, list | tuple) and data and all(map(is_path, data)):
-        first = os.fspath(data[0])
-        if first == PIPE or extension_of(first) in READERS or os.path.exists(first):  # noqa: PTH110
-            return list(data)
-    return [data]
 
 
 def references_of(rows: Sequence[Row]) -> list[str]:
@@ -84,28 +70,28 @@ class Labelled:
     segments: list[Segment]
     labels: Array
     groups: Array
-    references: list[str]
-    edit_rates: bool
+    references: Sequence[str] = ()
+    edit_rates: bool = False
+    inputs: tuple[str, ...] = (TARGET,)
+    """What the segments hold beside their source."""
+    measure: str | None = None
+    """This and the rest are known of parses with gold trees."""
+    right: Ragged | None = None
+    sizes: Array | None = None
+    """What each label weighs in the score of a whole file."""
 
 
 def read_labelled(
     data: Data, reading: Reading, label: str, group: str | None, numbers: Sequence[str]
 ) -> Labelled:
-    if label.casefold() in map(str.casefold, numbers):
-        raise InputError(
-            f"the recipe uses the label '{label}' as a feature. Take it out of `columns`."
-        )
     needed = [label, *([group] if group else []), *numbers]
     rows, segments = [], []
     for row in _all_rows(data, reading, needed):
         segment = reading.segment(row, numbers, alternatives=True)
-        if segment.too_long:
-            note(f"{row.place} is left out: it has over {MAX_CHARACTERS:,} characters.")
-        else:
+        if is_within_limit(row, segment):
             rows.append(row)
             segments.append(segment)
-    names = ", ".join(map(str, filter(is_path, each_input(data))))
-    name = names or (rows[0].origin.name if rows else "the data")
+    name = name_of_input(data, rows)
     labels = checked_labels([row.number(label) for row in rows], name, label, LEAST_ROWS)
     keys: list[Any] = [fingerprints([segment.source for segment in segments]).tolist()]
     if group:
@@ -113,6 +99,17 @@ def read_labelled(
         keys.append([row.text(group).strip() or index for index, row in enumerate(rows)])
     groups = link_groups(*keys)
     return Labelled(segments, labels, groups, references_of(rows), holds_edit_rates(label, rows))
+
+
+def is_within_limit(row: Row, segment: Segment) -> bool:
+    if segment.too_long:
+        note(f"{row.place} is left out: it has over {MAX_CHARACTERS:,} characters.")
+    return not segment.too_long
+
+
+def name_of_input(data: Data, rows: Sequence[Row]) -> str:
+    names = ", ".join(map(str, filter(is_path, each_input(data))))
+    return names or (rows[0].origin.name if rows else "the data")
 
 
 def _all_rows(data: Data, reading: Reading, needed: Sequence[str]) -> Iterator[Row]:

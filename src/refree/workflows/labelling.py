@@ -1,23 +1,41 @@
-"""Compute true scores from references: HTER from post-edits."""
+"""Compute true scores from references: HTER from post-edits, or a parse's from gold trees."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
+from math import isnan
 from typing import Any
 
 from refree.errors import InputError
-from refree.formats import Data, read_rows
+from refree.formats import Data, each_input, is_path, read_rows
 from refree.formats.fields import Reading
+from refree.formats.parses import ParseReading, holds_trees
 from refree.formats.rows import Row
 from refree.formats.streams import name_of
-from refree.metrics.edit_rate import MAX_WORDS, hter, looks_tokenised
+from refree.metrics.edit_rate import MAX_WORDS, hter
 from refree.progress import bar, note
-from refree.workflows.labelled import each_input, is_path
+from refree.text.tokens import looks_tokenised
+from refree.workflows.judging import Judged, judge
 
 
 def label(data: Data, gold: Data | None = None, **options: Any) -> Iterator[float | None]:
-    """Yield each row's HTER against its post-edit, from 0 to 1; see `label_rows`."""
-    return (rate for _, rate in label_rows(data, gold, **options))
+    """Yield each row's true score, from 0 to 1; see `label_rows` and, for parses, `judge`."""
+    judged = judged_parses(data, gold, options)
+    if judged is None:
+        return (rate for _, rate in label_rows(data, gold, **options))
+    return (None if isnan(value) else value for block in judged for value in block.labels.tolist())
+
+
+def judged_parses(
+    data: Data, gold: Data | None, options: dict[str, Any]
+) -> Iterator[Judged] | None:
+    """Judge the input if it holds parses. If not, take the options for those out of `options`."""
+    rules = {name: options.pop(name, None) for name in ("measure", "prm", "strict")}
+    rest = {name: options[name] for name in options.keys() - {"gold_column", "tokenised"}}
+    reading = ParseReading(**rest)
+    if any(rules.values()) or holds_trees(data, reading) or holds_trees(gold, ParseReading()):
+        return judge(data, gold, reading, gold_column=options.get("gold_column"), **rules)
+    return None
 
 
 def label_rows(
@@ -37,11 +55,7 @@ def label_rows(
     if gold is None and gold_column is None:
         raise InputError("no post-edits. Give them with --gold FILE or --gold-column COLUMN.")
     rows = how.table(data, how.target_column)
-    pairs: Iterator[tuple[Row, str]]
-    if gold is None:
-        pairs = ((row, row.text(str(gold_column))) for row in rows)
-    else:
-        pairs = _aligned(rows, _post_edits(gold, gold_column, how.encoding), gold)
+    pairs = _with_post_edits(rows, gold, gold_column, how.encoding)
     early = list(islice(pairs, 200))
     if tokenised is None:
         tokenised = looks_tokenised([row.text(how.target_column) for row, _ in early])
@@ -53,12 +67,14 @@ def label_rows(
         yield row, rate
 
 
-def with_edit_rates(data: Data, gold: Data, reading: Reading) -> Iterator[Row]:
+def with_edit_rates(
+    data: Data, gold: Data | None, reading: Reading, gold_column: str | None = None
+) -> Iterator[Row]:
     """Yield the rows that can be labelled, with the columns `post_edit` and `hter` set."""
     rows = (row for part in each_input(data) for row in reading.rows(part))
     edited = (
         replace(row, fields={**row.fields, "post_edit": post_edit})
-        for row, post_edit in _aligned(rows, _post_edits(gold, None, reading.encoding), gold)
+        for row, post_edit in _with_post_edits(rows, gold, gold_column, reading.encoding)
     )
     for row, rate in label_rows(
         edited, gold_column="post_edit", target_column=reading.target_column
@@ -67,9 +83,14 @@ def with_edit_rates(data: Data, gold: Data, reading: Reading) -> Iterator[Row]:
             yield replace(row, fields={**row.fields, "hter": rate})
 
 
-def _post_edits(gold: Any, column: str | None, encoding: str | None) -> Iterator[str]:
+def _with_post_edits(
+    rows: Iterator[Row], gold: Data | None, column: str | None, encoding: str | None
+) -> Iterator[tuple[Row, str]]:
     name = column or "post_edit"
-    return (row.text(name) for row in read_rows(gold, [name], encoding=encoding))
+    if gold is None:
+        return ((row, row.text(name)) for row in rows)
+    post_edits = (row.text(name) for row in read_rows(gold, [name], encoding=encoding))
+    return _aligned(rows, post_edits, gold)
 
 
 def _aligned(

@@ -1,22 +1,22 @@
 """How many labels are needed: to know the mean score, and to train a predictor."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
-from refree.formats import Data
-from refree.formats.fields import Reading
+from refree.formats import Data, is_path
 from refree.formats.streams import PathLike, name_of
 from refree.learning.curve import learning_curve
 from refree.learning.validation import Validation
 from refree.metrics.sample_size import half_width, sample_size_table
 from refree.progress import note
-from refree.recipes import Recipe, load_recipe
-from refree.tasks import find_task
+from refree.recipes import Recipe
 from refree.threads import one_blas_thread
-from refree.workflows.labelled import checked_labels, is_path, read_labelled
+from refree.workflows.job import Job
+from refree.workflows.labelled import checked_labels
+from refree.workflows.labelled_parses import Truth
 from refree.workflows.preparation import Material, prepare_features
 from refree.workflows.unlabelled import open_corpora
 
@@ -39,6 +39,7 @@ def plan(
     langs: str | None = None,
     corpus: Any = None,
     swap: bool = False,
+    treebank: Data | None = None,
     seed: int = 0,
     threads: int | None = None,
     **reading: Any,
@@ -47,9 +48,12 @@ def plan(
 
     `data` may be bare numbers. The other parameters are those of `train`.
     """
-    how, recipe = Reading(**reading), load_recipe(recipe, task)
+    job = Job.of(data, recipe, task, Truth(), treebank, langs, reading)
+    # A unit model would have learned from all the labels, at every point of the curve.
+    families = tuple(name for name in job.recipe.families if name != "units")
+    how, recipe = job.reading, replace(job.recipe, families=families)
     rows = list(how.table(data, label))
-    name = name_of(data) if is_path(data) else "the data"  # type: ignore[arg-type]
+    name = name_of(data) if is_path(data) else "the data"
     labels = checked_labels([row.number(label) for row in rows], name, label, least=2)
     size, deviation = len(labels), float(labels.std(ddof=1))
     spread = float(np.abs(labels - labels.mean()).mean())
@@ -65,19 +69,17 @@ def plan(
     }
     if not curve:
         return result
-    has_texts = size >= _LEAST_CURVE_ROWS and all(
-        map(rows[0].has, (how.source_column, how.target_column))
-    )
-    labelled = read_labelled(rows, how, label, group, recipe.columns) if has_texts else None
+    found = map(rows[0].has, (how.source_column, how.target_column))
+    has_texts = size >= _LEAST_CURVE_ROWS and (all if job.task.has_target else any)(found)
+    labelled = job.read(rows, label, group, threads)[0] if has_texts else None
     if labelled is None or labelled.groups.max() + 1 < 5:
         note(
             f"A learning curve needs texts: {_LEAST_CURVE_ROWS} rows or more, in 5 groups or more."
         )
         return result
-    material = Material(open_corpora(corpus, swap, how.encoding), langs)
-    steering = np.ones(len(labelled.labels), bool)
-    chosen = find_task(recipe.task)
-    table = prepare_features(labelled, steering, material, recipe, chosen, seed, threads)[1]
+    material = Material(open_corpora(corpus, swap, how.encoding), langs, treebank=job.treebank)
+    calibration = np.zeros(len(labelled.labels), bool)
+    table = prepare_features(labelled, calibration, material, recipe, seed, threads)[1]
     with one_blas_thread():
         validation = Validation(
             table, labelled.labels, labelled.groups, recipe.tuning, seed=seed, threads=threads

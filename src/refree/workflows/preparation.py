@@ -1,14 +1,14 @@
 """Steps one to three of an RTM for labelled rows: select, build, and compute the features."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from refree.arrays import Array
 from refree.errors import DownloadError, InputError
 from refree.feature_table import FeatureTable
 from refree.features.extractor import Extractor, needed_resources, usable_parts
-from refree.features.families import FAMILIES
+from refree.features.parsed import OF_LABELLED_PARSES, SCHEME, UNIT_MODEL
 from refree.formats.corpus import Corpus
 from refree.formats.streams import PathLike
 from refree.model import load
@@ -20,12 +20,15 @@ from refree.recipes import Recipe
 from refree.resources.arpa import read_arpa
 from refree.resources.building import Resources, build_resources, buildable
 from refree.resources.familiarity import TRAINING_TEXT, Familiarity
-from refree.segment import SIDES, Side
+from refree.resources.treebank import TREEBANK
+from refree.segment import SIDES, TARGET, Segment, Side
 from refree.selection.interpretants import Selector, fill_pools, fingerprints
 from refree.selection.languages import task_languages
 from refree.selection.pool import scratch_folder
-from refree.tasks import Task
+from refree.tasks import find_task
 from refree.workflows.labelled import Labelled
+from refree.workflows.labelled_parses import without_sentences
+from refree.workflows.parse_resources import tree_resources, unit_model
 
 _DOWNLOADED = {NETWORK, SENTENCE_ENCODER}
 
@@ -40,25 +43,24 @@ class Material:
     """Unlabelled text that the model will score."""
     upcoming_references: Sequence[str] = ()
     language_models: Mapping[Side, PathLike | None] = field(default_factory=dict)
+    treebank: Sequence[Segment] = ()
 
 
 def prepare_features(
     data: Labelled,
-    steering: Array,
+    calibration: Array,
     material: Material,
     recipe: Recipe,
-    task: Task,
     seed: int,
     threads: int | None,
 ) -> tuple[Extractor, FeatureTable, dict[str, Any] | None]:
-    """Return the extractor, the rows' features and a report on the corpus.
-
-    Only the rows marked in `steering` have a say in which interpretants are selected.
-    """
-    wanted = {
-        need for name in recipe.families for part in FAMILIES[name].parts for need in part.needs
-    }
+    """Return the extractor, the rows' features and a report on the corpus."""
+    wanted = needed_resources(recipe.families, data.inputs)
     resources: dict[str, Any] = {}
+    if material.treebank:
+        material = _with_treebank_as_corpus(material, data)
+    if SCHEME in wanted:
+        resources |= tree_resources(wanted, data, material.treebank, threads)
     for side, path in material.language_models.items():
         if path and f"{side}-lm" in wanted:
             resources[f"{side}-lm"] = read_arpa(path)
@@ -72,16 +74,18 @@ def prepare_features(
         resources |= _if_fetched(SENTENCE_ENCODER, SentenceEncoder())
     wanted -= _DOWNLOADED
     report = None
-    if material.corpora and wanted - resources.keys():
-        built, report = _from_corpora(
-            data, steering, material, recipe, task, resources, seed, threads
-        )
+    if material.corpora and wanted - resources.keys() - {TREEBANK, *OF_LABELLED_PARSES}:
+        # Calibration rows must be as new to the interpretants as the text to be scored will be.
+        steering = ~calibration | bool(material.upcoming)
+        built, report = _from_corpora(data, steering, material, recipe, resources, seed, threads)
         resources |= built
     elif material.corpora:
         note(f"The recipe {recipe.name} does not use --corpus.")
     elif material.upcoming:
         note("--for is not used: it steers the selection from a --corpus.")
-    _say_what_is_missing(recipe, resources, bool(material.corpora))
+    _say_what_is_missing(recipe, data.inputs, resources, material)
+    if UNIT_MODEL in wanted:
+        resources |= unit_model(data, resources, calibration, seed, threads)
     extractor, table = Extractor.fit(
         recipe.families,
         recipe.columns,
@@ -89,6 +93,7 @@ def prepare_features(
         resources,
         data.segments,
         threads,
+        data.inputs,
     )
     if not extractor.columns:
         raise InputError(
@@ -96,6 +101,18 @@ def prepare_features(
             "Give --corpus, or add a family such as `length` that needs none."
         )
     return extractor, table, report
+
+
+def _with_treebank_as_corpus(material: Material, data: Labelled) -> Material:
+    barred = [*(segment.source for segment in data.segments), *material.upcoming.get("source", [])]
+    trees = without_sentences(material.treebank, barred)
+    if found := len(material.treebank) - len(trees):
+        note(
+            f"{found:,} trees of --treebank are left out of its counts: their sentences are among "
+            "the labelled ones or those of --for. A parser does too well on its training sentences."
+        )
+    corpora = [Corpus([tree.source for tree in trees])] if trees else []
+    return replace(material, corpora=[*corpora, *material.corpora], treebank=trees)
 
 
 def _network(recipe: Recipe) -> Runnable:
@@ -119,7 +136,6 @@ def _from_corpora(
     steering: Array,
     material: Material,
     recipe: Recipe,
-    task: Task,
     given: Resources,
     seed: int,
     threads: int | None,
@@ -138,9 +154,8 @@ def _from_corpora(
     ]
     languages = task_languages(material.langs, texts["source"], texts["target"])
     with scratch_folder() as folder:
-        pools = fill_pools(
-            material.corpora, languages, folder, may_share_language=task.may_share_language
-        )
+        may_share = find_task(recipe.task).may_share_language
+        pools = fill_pools(material.corpora, languages, folder, may_share_language=may_share)
         keys = fingerprints([text for group in barred for text in group])
         selector = Selector(pools, keys, recipe.selection, threads, seed)
         interpretants = selector.interpretants(steered)
@@ -150,7 +165,7 @@ def _from_corpora(
                 "with it. Give other text in the task's languages, or leave out --corpus."
             )
         available = buildable(interpretants, pools.one_language) | given.keys()
-        names = needed_resources(recipe.families, available) - given.keys()
+        names = needed_resources(recipe.families, data.inputs, available) - given.keys()
         resources = build_resources(names, interpretants, selector)
     return resources, {
         "interpretants": max(map(len, interpretants.sentences.values())),
@@ -160,15 +175,21 @@ def _from_corpora(
     }
 
 
-def _say_what_is_missing(recipe: Recipe, resources: Resources, has_corpus: bool) -> None:
+def _say_what_is_missing(
+    recipe: Recipe, inputs: Sequence[str], resources: Resources, material: Material
+) -> None:
+    available = {*resources, *_DOWNLOADED, UNIT_MODEL}
     lacking = [
         name
         for name in recipe.families
-        if len(usable_parts(name, {*resources, *_DOWNLOADED})) < len(FAMILIES[name].parts)
+        if usable_parts(name, inputs, available) != usable_parts(name, inputs)
     ]
-    if lacking:
-        remedy = "A parallel --corpus (source TAB target)" if has_corpus else "A --corpus"
+    if TREEBANK in needed_resources(recipe.families, inputs) and not material.treebank:
+        note("A --treebank, such as the parser's training set, would add the strongest evidence.")
+    elif lacking:
+        remedy = "A parallel --corpus (source TAB target)" if material.corpora else "A --corpus"
         note(
-            f"{remedy} would add language-model, alignment and retrieval features: these families "
-            f"are left out in whole or in part: {', '.join(lacking)}."
+            f"{remedy if TARGET in inputs else 'A --treebank or --corpus'} would add "
+            "language-model, alignment and retrieval features: these families are left out in "
+            f"whole or in part: {', '.join(lacking)}."
         )

@@ -3,23 +3,22 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from refree.bounds import rules_borne_out
 from refree.errors import InputError
 from refree.formats import Data
-from refree.formats.fields import Reading
 from refree.formats.streams import PathLike
 from refree.learning.estimator import fit_estimator
 from refree.learning.splits import LEAST_CALIBRATION_ROWS, calibration_rows
+from refree.learning.totals import TotalError
 from refree.model import Model
-from refree.recipes import Recipe, load_recipe
+from refree.parser import Parser
+from refree.recipes import Recipe
 from refree.scale import Scale
 from refree.segment import in_batches
-from refree.tasks import find_task
 from refree.text.languages import parse_languages
-from refree.workflows.labelled import read_labelled
-from refree.workflows.labelling import with_edit_rates
+from refree.trees.words import Words
+from refree.workflows.job import Job
+from refree.workflows.labelled_parses import Truth
 from refree.workflows.preparation import Material, prepare_features
 from refree.workflows.unlabelled import open_corpora, read_task_text
 
@@ -29,6 +28,7 @@ def train(
     *,
     label: str = "label",
     gold: Data | None = None,
+    gold_column: str | None = None,
     lower_is_better: bool | None = None,
     task: str | None = None,
     recipe: Recipe | PathLike = "auto",
@@ -39,6 +39,10 @@ def train(
     for_text: Data | None = None,
     source_lm: PathLike | None = None,
     target_lm: PathLike | None = None,
+    treebank: Data | None = None,
+    parser: Parser | PathLike | None = None,
+    measure: str | None = None,
+    prm: PathLike | None = None,
     seed: int = 0,
     threads: int | None = None,
     **reading: Any,
@@ -49,12 +53,12 @@ def train(
     ----------
     data
         A file or a list of files, a DataFrame, dicts, or (source, target, label) tuples.
-    gold
-        A post-edit for each row, from which HTER is computed to serve as the label.
+    gold, gold_column
+        A post-edit or a true tree for each row, from which the label is computed.
     lower_is_better
         By default true only if the label is, or repeats, a column named `hter` or `ter`.
     task
-        `translation` or `similarity`; by default the recipe's.
+        `translation`, `similarity` or `parse`; by default `parse` for trees, else the recipe's.
     group
         A column whose rows stay in one fold, as rows with the same source always do.
     corpus
@@ -63,15 +67,20 @@ def train(
         Unlabelled text that the model will score, to select interpretants for as well.
     source_lm, target_lm
         ARPA files to use in place of the forward language models.
+    treebank
+        Trees to learn from, usually the parser's training set. They serve as corpus too.
+    parser
+        `ccl`, `pcfg` or a trained parser, to parse `data`, which then holds the true trees.
+    measure, prm
+        How parses are compared with true trees, as in `label`.
     **reading
-        The fields of `Reading`, such as `source_column`.
+        The fields of `Reading` or `ParseReading`, such as `source_column` or `second_parse`.
     """
-    recipe, how = load_recipe(recipe, task), Reading(**reading)
-    chosen = find_task(recipe.task)
+    truth = Truth(gold, gold_column, measure, prm, parser)
+    job = Job.of(data, recipe, task, truth, treebank, langs, reading)
+    recipe, how = job.recipe, job.reading
     languages = "-".join(parse_languages(langs)) if langs else None
-    if gold is not None:
-        data, label = with_edit_rates(data, gold, how), "hter"
-    labelled = read_labelled(data, how, label, group, recipe.columns)
+    labelled, label = job.read(data, label, group, threads)
     calibration = calibration_rows(labelled.groups, seed)
     if calibration.sum() < LEAST_CALIBRATION_ROWS:
         raise InputError(
@@ -82,31 +91,36 @@ def train(
         open_corpora(corpus, swap, how.encoding),
         langs,
         language_models={"source": source_lm, "target": target_lm},
+        treebank=job.treebank,
     )
-    # Calibration rows must be as new to the interpretants as the text to be scored will be.
-    steering = ~calibration
     if for_text is not None:
         upcoming, references = read_task_text(for_text, replace(how, format=None))
         material = replace(material, upcoming=upcoming, upcoming_references=references)
-        steering = np.ones_like(calibration)
     extractor, table, corpus_report = prepare_features(
-        labelled, steering, material, recipe, chosen, seed, threads
+        labelled, calibration, material, recipe, seed, threads
     )
     lower = labelled.edit_rates if lower_is_better is None else lower_is_better
-    estimator, report = fit_estimator(
+    scale = Scale.of(labelled.labels, lower)
+    if not job.task.has_target:
+        scale = replace(scale, lowest=min(scale.lowest, 0.0), highest=max(scale.highest, 1.0))
+    estimator, report, unseen = fit_estimator(
         table,
         list(extractor.columns),
         labelled.labels,
         labelled.groups,
         calibration,
-        Scale.of(labelled.labels, lower),
+        scale,
         recipe.tuning,
         seed=seed,
         threads=threads,
     )
     extractor = replace(extractor, with_terms=estimator.ensemble.reads_terms)
     training = {"rows": len(table), "seed": seed, "corpus": corpus_report, **report}
-    model = Model(chosen.name, recipe.name, languages, label, extractor, estimator, training)
+    model = Model(recipe.task, recipe.name, languages, label, extractor, estimator, training)
+    if not job.task.has_target:
+        words = Words([segment.source for segment in labelled.segments]).keys.lengths
+        error = TotalError.fit(unseen, words, labelled.labels, labelled.sizes)
+        return replace(model, training=training | {"measure": labelled.measure}, total_error=error)
     batches = in_batches(enumerate(labelled.segments))
     verdicts = [verdict for _, batch in batches for verdict in model.review(batch)]
     return replace(model, rules=rules_borne_out(verdicts, labelled.labels, model.scale))

@@ -1,18 +1,27 @@
 """Read the text that a selection is made for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from refree.errors import InputError
+from refree.formats import each_input
 from refree.formats.corpus import Corpus
 from refree.formats.fields import Reading
+from refree.formats.parses import ParseReading, segment_of
 from refree.segment import Side
-from refree.workflows.labelled import each_input, references_of
+from refree.workflows.labelled import references_of
 
 
 def read_task_text(data: Any, reading: Reading) -> tuple[dict[Side, list[str]], list[str]]:
     """Return the sources and any targets, and any references. Bare lines are sources."""
     rows = [row for part in each_input(data) for row in reading.table(part, reading.source_column)]
+    if isinstance(reading, ParseReading):
+        plain = replace(reading, needs_trees=False, second_parse=None, parser_scores=None)
+        rows = [
+            replace(row, fields={reading.source_column: segment_of(row).source})
+            for row in plain.rows(rows)
+        ]
     sources = [row.text(reading.source_column) for row in rows]
     if not any(map(str.strip, sources)):
         raise InputError("--for holds no text. Give the sentences that will be scored.")

@@ -24,6 +24,11 @@ _MODULES = (
     "surface",
     "pretrained",
     "meaning",
+    "spelling",
+    "links",
+    "treef",
+    "evidence",
+    "units",
 )
 
 FAMILIES: dict[str, Family] = {

@@ -44,5 +44,8 @@ def _across(batch: Batch, side: Side) -> Iterator[Column]:
 
 FAMILY = Family(
     "closeness to retrieved sentences",
-    (*for_each_side(_retrieved, "index"), *for_each_side(_across, "index", "translations")),
+    (
+        *for_each_side(_retrieved, "index"),
+        *for_each_side(_across, "index", "translations", paired=True),
+    ),
 )

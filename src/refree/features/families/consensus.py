@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from refree.features.batch import Batch
-from refree.features.family import Column, Family, Part
+from refree.features.family import Column, Family, for_both_sides
 from refree.text.matching import compare, information
 from refree.text.ngrams import kept_apart, number_together
 from refree.text.ragged import Ragged, offsets_of
@@ -38,5 +38,7 @@ def _columns(batch: Batch) -> Iterator[Column]:
 
 
 FAMILY = Family(
-    "agreement with other translations of the source", (Part(_columns),), needs_alternatives=True
+    "agreement with other translations of the source",
+    (for_both_sides(_columns),),
+    needs_alternatives=True,
 )

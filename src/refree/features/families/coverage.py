@@ -5,15 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from refree.arrays import ratio
-from refree.features.batch import Batch
-from refree.features.family import NEIGHBOURHOODS, UNITS, Column, Family, for_each_side
-from refree.segment import Side
+from refree.features.batch import Batch, Strand
+from refree.features.family import NEIGHBOURHOODS, Column, Family, for_each_strand, units_of
 from refree.text.matching import f1
 
 
-def _columns(batch: Batch, side: Side) -> Iterator[Column]:
+def _columns(batch: Batch, side: Strand) -> Iterator[Column]:
     index = batch.index(side)
-    for unit, orders in UNITS.items():
+    for unit, orders in units_of(side).items():
         types = batch.ngrams(side).types(*orders)
         seen, idf = types.values < len(index.table), index.idf.take(types.values, mode="clip")
         meaning = f"share of the {side}'s {unit} types found in the interpretants"
@@ -38,4 +37,4 @@ def _columns(batch: Batch, side: Side) -> Iterator[Column]:
                     )
 
 
-FAMILY = Family("n-grams found in the interpretants", for_each_side(_columns, "index"))
+FAMILY = Family("n-grams found in the interpretants", for_each_strand(_columns, "index"))

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refree.features.batch import Batch
-from refree.features.family import UNITS, Column, Family, for_each_side
+from refree.features.batch import Batch, Strand
+from refree.features.family import Column, Family, for_each_strand, units_of
 from refree.resources.diversity import Diversity
-from refree.segment import Side
 
 
-def _columns(batch: Batch, side: Side) -> Iterator[Column]:
+def _columns(batch: Batch, side: Strand) -> Iterator[Column]:
     diversity: Diversity = batch.resources[f"{side}-diversity"]
-    for unit, orders in UNITS.items():
+    for unit, orders in units_of(side).items():
         types = batch.ngrams(side).types(*orders)
         logs = np.log1p(diversity.companions(types.values, orders))
         for name, reduce in (("mean", types.mean), ("min", types.min), ("max", types.max)):
@@ -24,5 +23,5 @@ def _columns(batch: Batch, side: Side) -> Iterator[Column]:
 
 
 FAMILY = Family(
-    "the variety of each n-gram's company", for_each_side(_columns, "index", "diversity")
+    "the variety of each n-gram's company", for_each_strand(_columns, "index", "diversity")
 )

@@ -6,7 +6,7 @@ import numpy as np
 
 from refree.arrays import Array
 from refree.features.batch import Batch
-from refree.features.family import Column, Family, Part
+from refree.features.family import Column, Family, for_both_sides
 from refree.resources.familiarity import TRAINING_TEXT, Familiarity
 from refree.text.ragged import Ragged
 from refree.text.terms import ACROSS
@@ -58,4 +58,4 @@ def _columns(batch: Batch) -> Iterator[Column]:
     yield from _surprise("across", what, words.with_values(across), words.values)
 
 
-FAMILY = Family("coverage by the other training rows", (Part(_columns, (TRAINING_TEXT,)),))
+FAMILY = Family("coverage by the other training rows", (for_both_sides(_columns, TRAINING_TEXT),))

@@ -52,7 +52,7 @@ def _retrieved(batch: Batch, side: Side) -> Iterator[Column]:
 FAMILY = Family(
     "IBM 1 translation probabilities",
     (
-        *for_each_side(_own_pair, "lexicon", "lm"),
+        *for_each_side(_own_pair, "lexicon", "lm", paired=True),
         *for_each_side(_retrieved, "lexicon", "lm", "index", "translations"),
     ),
 )

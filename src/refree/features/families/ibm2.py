@@ -47,5 +47,5 @@ def _alignment(batch: Batch, side: Side) -> Iterator[Column]:
 
 FAMILY = Family(
     "IBM 2 ambiguity and alignment",
-    (*for_each_side(_ambiguity, "lexicon"), *for_each_side(_alignment, "lexicon")),
+    (*for_each_side(_ambiguity, "lexicon"), *for_each_side(_alignment, "lexicon", paired=True)),
 )

@@ -6,7 +6,7 @@ import numpy as np
 
 from refree.arrays import Array, ratio
 from refree.features.batch import Batch
-from refree.features.family import Column, Family, Part, for_each_side
+from refree.features.family import Column, Family, for_both_sides, for_each_side
 from refree.segment import Side
 from refree.text.characters import SYMBOL
 from refree.text.tokens import Tokens
@@ -48,4 +48,6 @@ def _ratios(batch: Batch) -> Iterator[Column]:
         )
 
 
-FAMILY = Family("lengths, their ratios and LIX", (*for_each_side(_one_side), Part(_ratios)))
+FAMILY = Family(
+    "lengths, their ratios and LIX", (*for_each_side(_one_side), for_both_sides(_ratios))
+)

@@ -6,7 +6,7 @@ import numpy as np
 
 from refree.arrays import ratio
 from refree.features.batch import Batch
-from refree.features.family import Column, Family, Part
+from refree.features.family import Column, Family, for_both_sides
 from refree.neural.sentence_encoder import SENTENCE_ENCODER, SentenceEncoder
 from refree.segment import SIDES
 
@@ -28,4 +28,6 @@ def _columns(batch: Batch) -> Iterator[Column]:
         yield Column(name, f"{meaning} of the two sides' sentence vectors", values)
 
 
-FAMILY = Family("closeness of the sides' sentence vectors", (Part(_columns, (SENTENCE_ENCODER,)),))
+FAMILY = Family(
+    "closeness of the sides' sentence vectors", (for_both_sides(_columns, SENTENCE_ENCODER),)
+)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from refree.features.batch import Batch
-from refree.features.family import Column, Family, Part
+from refree.features.family import Column, Family, for_both_sides
 from refree.segment import SIDES
 from refree.text.characters import SYMBOL
 from refree.text.matching import Matches, compare
@@ -68,5 +68,5 @@ def _weighted(batch: Batch) -> Iterator[Column]:
 
 FAMILY = Family(
     "words and stems that the two sides share",
-    (Part(_plain), Part(_weighted, ("target-index",))),
+    (for_both_sides(_plain), for_both_sides(_weighted, "target-index")),
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from refree.features.batch import Batch
-from refree.features.family import Column, Family, Part
+from refree.features.family import Column, Family, for_both_sides
 from refree.neural.architecture import SENTENCE_OUTPUTS
 from refree.neural.network import NETWORK
 
@@ -30,4 +30,4 @@ def _columns(batch: Batch) -> Iterator[Column]:
             yield Column(f"{name}.{index}", meaning, values)
 
 
-FAMILY = Family("the outputs of a pretrained network", (Part(_columns, (NETWORK,)),))
+FAMILY = Family("the outputs of a pretrained network", (for_both_sides(_columns, NETWORK),))

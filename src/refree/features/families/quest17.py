@@ -7,8 +7,8 @@ import numpy as np
 
 from refree.arrays import ratio
 from refree.features.batch import Batch
-from refree.features.family import Column, Family, Part
-from refree.segment import SIDES, Side
+from refree.features.family import Column, Family, Part, for_both_sides
+from refree.segment import Side
 from refree.text.ngrams import first_in_row
 
 _PUNCTUATION = ". , : ; ? ! ¿ ¡ 。 、 । ، ؛ ؟"
@@ -16,7 +16,7 @@ _QUARTILE_IDS = {1: (1046, 1049), 2: (1050, 1053), 3: (1054, 1057)}
 
 
 def _lengths(batch: Batch) -> Iterator[Column]:
-    for number, side in zip((1001, 1002), SIDES, strict=True):
+    for number, side in zip((1001, 1002), batch.sides, strict=False):
         yield Column(f"{number}_{side}_tokens", f"{side} tokens", batch.tokens(side).keys.lengths)
     source = batch.tokens("source")
     yield Column("1006_token_length", "mean source token length", source.keys.mean(source.widths))
@@ -75,7 +75,7 @@ def _frequencies(batch: Batch) -> Iterator[Column]:
 
 
 def _punctuation(batch: Batch) -> Iterator[Column]:
-    for number, side in zip((1074, 1075), SIDES, strict=True):
+    for number, side in zip((1074, 1075), batch.sides, strict=False):
         tokens = batch.tokens(side)
         marks = tokens.keys.sum(tokens.among(_PUNCTUATION))
         yield Column(f"{number}_{side}_punctuation", f"punctuation marks in the {side}", marks)
@@ -86,8 +86,8 @@ FAMILY = Family(
     (
         Part(_lengths),
         Part(partial(_log_probability, 1009, "source"), ("source-lm",)),
-        Part(partial(_log_probability, 1012, "target"), ("target-lm",)),
-        Part(_repetition),
+        for_both_sides(partial(_log_probability, 1012, "target"), "target-lm"),
+        for_both_sides(_repetition),
         Part(_translations, ("source-lexicon", "source-index")),
         Part(_frequencies, ("source-index",)),
         Part(_punctuation),

@@ -32,14 +32,17 @@ def _kinds(tokens: Tokens) -> dict[str, Array]:
 
 
 def _columns(batch: Batch) -> Iterator[Column]:
-    tokens = [batch.tokens(side) for side in SIDES]
+    tokens = [batch.tokens(side) for side in batch.sides]
     marks = [_kinds(side) for side in tokens]
     for kind in marks[0]:
         what = kind.replace("_", " ")
         kept = [side.keys.where(own[kind]) for side, own in zip(tokens, marks, strict=True)]
-        for side, own, marked in zip(SIDES, tokens, marks, strict=True):
+        for side, own, marked in zip(batch.sides, tokens, marks, strict=True):
             share = own.keys.mean(marked[kind])
             yield Column(f"{side}.{kind}", f"share of {what} among the {side}'s tokens", share)
+        if len(tokens) == 1:
+            yield Column(f"source.{kind}.count", f"{what} in the source", kept[0].lengths)
+            continue
         added = kept[1].lengths - kept[0].lengths
         yield Column(f"{kind}.added", f"{what} in the target, less those in the source", added)
         if kind in ("numbers", "symbols", "capitalised"):
@@ -48,6 +51,8 @@ def _columns(batch: Batch) -> Iterator[Column]:
             for side, counts in zip(SIDES, unshared, strict=True):
                 meaning = f"types of {what} that only the {side} has"
                 yield Column(f"{kind}.only_{side}", meaning, counts[:, 0])
+    if len(tokens) == 1:
+        return
     ends = [np.append(side.keys.values, np.uint64(0))[side.keys.offsets[1:] - 1] for side in tokens]
     both = (tokens[0].keys.lengths > 0) & (tokens[1].keys.lengths > 0)
     yield Column("same_end", "1 if both sides end in the same token", both & (ends[0] == ends[1]))

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from refree.features.batch import Batch
-from refree.features.family import NEIGHBOURHOODS, UNITS, Column, Family, for_each_side
-from refree.segment import Side
+from refree.features.batch import Batch, Strand
+from refree.features.family import NEIGHBOURHOODS, Column, Family, for_each_strand, units_of
 
 
-def _columns(batch: Batch, side: Side) -> Iterator[Column]:
-    for unit, orders in UNITS.items():
+def _columns(batch: Batch, side: Strand) -> Iterator[Column]:
+    for unit, orders in units_of(side).items():
         matches = batch.pooled_matches(side).of_orders(*orders)
         for name, meaning, values in (
             ("cosine", "tf-idf cosine", matches.cosine()),
@@ -19,9 +18,9 @@ def _columns(batch: Batch, side: Side) -> Iterator[Column]:
             for k in NEIGHBOURHOODS:
                 yield Column(
                     f"{unit}.{name}@{k}",
-                    f"{meaning} between the {unit}s of the {side} and of its {k} nearest",
+                    f"{meaning} between the {side}'s {unit}s and those of its {k} nearest",
                     values[:, k - 1],
                 )
 
 
-FAMILY = Family("vector similarity to retrieved sentences", for_each_side(_columns, "index"))
+FAMILY = Family("vector similarity to retrieved sentences", for_each_strand(_columns, "index"))

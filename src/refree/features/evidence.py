@@ -1,0 +1,189 @@
+"""What speaks for or against each bracket or arc of a parse."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from refree.arrays import Array, ratio
+from refree.parsers.ccl import Links
+from refree.resources.templates import Tagged
+from refree.resources.treebank import Treebank
+from refree.text.characters import SYMBOL
+from refree.text.ragged import Ragged
+from refree.trees import Parses
+from refree.trees.arcs import Arcs
+from refree.trees.brackets import Trees
+from refree.trees.contexts import contexts
+
+
+class Clue(NamedTuple):
+    name: str
+    meaning: str
+    values: Array
+    of_sentence: bool = False
+    """Otherwise there is a value for each unit."""
+    spreads: bool = False
+    """Whether it also bears on the unit's parent, children and sentence."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    units: Ragged
+    parents: Array
+    """Each unit's parent, or the number of units."""
+    clues: list[Clue]
+    keys: Array
+    """The units' contexts, of shape (unit, kind)."""
+
+    def matrix(self) -> Array:
+        """Return a row of numbers for each unit."""
+        rows, size, columns = self.units.row_of_each_value(), len(self.parents), []
+        for clue in self.clues:
+            columns.append(np.nan_to_num(clue.values[rows]) if clue.of_sentence else clue.values)
+            if clue.spreads:
+                least = np.full(size + 1, 2.0)
+                np.minimum.at(least, self.parents, clue.values)
+                above = np.append(clue.values, 2)[self.parents]
+                columns += above, least[:-1], self.units.mean(clue.values)[rows]
+        return np.array(columns, np.float32).T.copy()
+
+
+def gather_evidence(
+    parses: Parses,
+    treebank: Treebank | None,
+    links: Links | None,
+    second: Parses | None,
+    scores: Mapping[str, Sequence[float]],
+) -> Evidence:
+    trees, lengths, keys = parses.trees, parses.words.keys.lengths, contexts(parses)
+    clues = list(_of_shape(parses))
+    if treebank:
+        clues += _of_counts(treebank, keys)
+        clues += _of_classifiers(parses, treebank)
+    if treebank and treebank.pcfg:
+        own, logs = treebank.pcfg.parse(parses.words)
+        clues += _of_agreement("pcfg", "refree's PCFG", parses, Parses(parses.words, own))
+        meaning = "log probability per word of the PCFG's best tree"
+        clues.append(Clue("pcfg.score", meaning, ratio(logs, lengths), of_sentence=True))
+    if links:
+        clues += _of_agreement("ccl", "CCL", parses, Parses(parses.words, links.trees))
+    if second:
+        clues += _of_agreement("second", "the second parse", parses, second)
+    for name, values in scores.items():
+        for ending, column in (("", np.array(values)), (".per_word", ratio(values, lengths))):
+            meaning = f"the parser's own score{' per word' if ending else ''}"
+            clues.append(Clue(name + ending, meaning, column, of_sentence=True))
+    size = len(parses.units.values)
+    parents = trees.parents if isinstance(trees, Arcs) else trees.nodes.parents[:size]
+    parents = np.where((parents < 0) | (parents > size), size, parents)
+    return Evidence(parses.units, parents, clues, np.column_stack(list(keys.values())))
+
+
+def _extents(trees: Trees | Arcs) -> tuple[Array, Array]:
+    """Return each unit's first word and the one after its last, counted through all sentences."""
+    if isinstance(trees, Trees):
+        return trees.first_words, trees.last_words + 1
+    shifts = np.repeat(trees.tags.offsets[:-1], trees.tags.lengths)
+    return trees.extents[0] + shifts, trees.extents[1] + shifts
+
+
+def _sum_over(values: Array, parses: Parses) -> Array:
+    """Add up the words' values within each unit."""
+    starts, ends = _extents(parses.trees)
+    return np.add.reduceat(np.append(values, 0.0), np.column_stack([starts, ends]).ravel())[::2]
+
+
+def _of_shape(parses: Parses) -> Iterator[Clue]:
+    trees, words, size = parses.trees, parses.words.keys, len(parses.units.values)
+    (starts, ends), rows = _extents(trees), parses.units.row_of_each_value()
+    symbols = _sum_over(parses.words.tokens.kinds == SYMBOL, parses)
+    yield Clue("words", "words in the sentence", words.lengths, of_sentence=True)
+    yield Clue("density", "units per word", ratio(parses.units.lengths, words.lengths), True)
+    yield Clue("width", "words in the unit", ends - starts)
+    yield Clue("before", "words before the unit", starts - words.offsets[rows])
+    yield Clue("after", "words after the unit", words.offsets[rows + 1] - ends)
+    yield Clue("symbols", "symbols in the unit", symbols)
+    if isinstance(trees, Arcs):
+        steps = np.where(trees.parents < 0, 0, trees.parents - np.arange(size))
+        yield Clue("depth", "depth of the unit", trees.depths)
+        yield Clue(
+            "children", "children of the unit", np.bincount(trees.parents + 1, None, size + 1)[1:]
+        )
+        yield Clue("step", "words from the dependent rightward to its head", steps)
+        yield Clue("length", "length of the arc", np.abs(steps))
+    else:
+        yield Clue("depth", "depth of the unit", trees.nodes.depths[:size])
+        yield Clue("children", "children of the unit", trees.nodes.children.lengths[:size])
+
+
+def _of_counts(treebank: Treebank, keys: Mapping[str, Array]) -> Iterator[Clue]:
+    for name, own in keys.items():
+        meaning = f"ln(1 + treebank count of {name.replace('+', ', ').replace('_', ' ')})"
+        logs = np.log1p(treebank.count(own))
+        yield Clue(f"count.{name}", meaning, logs, spreads=name == "label+rule")
+
+
+def _of_classifiers(parses: Parses, treebank: Treebank) -> Iterator[Clue]:
+    trees, judge, tagger = parses.trees, treebank.judge, treebank.tagger
+    shares = tagger.probabilities(parses.words)
+    tagged = Tagged(parses.words, shares.argmax(axis=1))
+    given, (starts, ends) = tagger.classes.pick(shares, parses.tag_keys), _extents(trees)
+    named = judge.of_labels(tagged, parses)
+    if isinstance(trees, Arcs):
+        found, rival = judge.of_heads(tagged, trees)
+        ones = np.arange(len(given)), trees.parents
+    else:
+        found, (rival, crossing), missing = judge.of_spans(tagged, trees)
+        ones = starts, ends - 1
+        yield Clue("crossing", "phrases expected to cross the bracket", crossing)
+        yield Clue("missing", "missed phrases expected in the bracket", _sum_over(missing, parses))
+        lacking = ratio(trees.tags.sum(missing), parses.units.lengths)
+        yield Clue("all_missing", "missed phrases expected per bracket", lacking, of_sentence=True)
+    yield Clue("found", "probability of the unit, whatever its label", found)
+    yield Clue("named", "probability of the unit's label", named)
+    yield Clue("likely", "probability of the unit with its label", found * named, spreads=True)
+    yield Clue("rival", "probability of the unit's likeliest rival", rival, spreads=True)
+    for name, meaning, values in (
+        ("tags", "the parser's tag", given),
+        ("sure_tags", "the likeliest tag", shares.max(axis=1)),
+    ):
+        meaning = f"the tagger's probability of {meaning}"
+        yield Clue(name, f"mean of {meaning}", trees.tags.mean(values), of_sentence=True)
+        yield Clue(f"{name}.doubt", f"sum of 1 - {meaning}", _sum_over(1 - values, parses))
+        for end, words in zip(("one", "other"), ones, strict=True):
+            at_end = np.append(values, 1)[words]
+            yield Clue(f"{name}.{end}", f"{meaning} at the unit's {end} end", at_end)
+
+
+def _of_agreement(name: str, who: str, parses: Parses, other: Parses) -> Iterator[Clue]:
+    """Where the other has no tree, it agrees by half."""
+    own, theirs, units = parses.brackets, other.brackets, parses.units
+    marks = {
+        "span": ("has the unit's span", own.matches(theirs, labelled=False)),
+        "label": ("has it with its label", own.matches(theirs)),
+        "uncrossed": ("does not cross it", ~own.crosses(theirs)),
+    }
+    if isinstance(parses.trees, Arcs):
+        heads = parses.trees.phrases[1]
+        for key, (meaning, found) in marks.items():
+            marks[key] = meaning, np.ones(len(units.values), bool)
+            marks[key][1][heads] = found
+    has_tree = other.words.keys.lengths > 0
+    shared = np.repeat(has_tree, parses.words.keys.lengths)
+    same_tags = np.zeros(len(shared), bool)
+    same_tags[shared] = parses.tag_keys[shared] == other.tag_keys
+    if isinstance(parses.trees, Arcs) and isinstance(other.trees, Arcs):
+        same_head, same_arc = np.zeros_like(shared), np.zeros_like(shared)
+        same_head[shared] = parses.trees.heads[shared] == other.trees.heads
+        same_arc[shared] = same_head[shared] & (parses.label_keys[shared] == other.label_keys)
+        marks |= {"head": ("has the same head", same_head), "arc": ("has the arc", same_arc)}
+    known = np.repeat(has_tree, units.lengths)
+    for key, (meaning, found) in marks.items():
+        yield Clue(
+            f"{name}.{key}", f"1 if {who} {meaning}", np.where(known, found, 0.5), spreads=True
+        )
+    yield Clue(f"{name}.tags", f"words that {who} tags otherwise", _sum_over(~same_tags, parses))
+    recall = theirs.labels.mean(theirs.matches(own, labelled=False))
+    yield Clue(f"{name}.recall", f"share of the spans of {who} in the parse", recall, True)

@@ -1,0 +1,1 @@
+"""Parsers that refree trains itself."""

@@ -1,0 +1,96 @@
+"""The labels of the trees that a model was trained on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.errors import InputError
+from refree.storage import stored
+from refree.text.ngrams import first_in_row
+from refree.trees import Parses, kind_of
+
+_MOST_UNKNOWN = 0.1
+# Trees in the same scheme bring this share of rare labels, on top of what training suggests.
+_USUAL_UNKNOWN = 0.005
+_CHANCE = 1e-4
+_UNITS_TO_MISS_A_LABEL = 200
+
+
+@stored("scheme")
+@dataclass(frozen=True)
+class Scheme:
+    kind: str
+    labels: tuple[str, ...]
+    """Commonest first."""
+    counts: Array
+
+    @staticmethod
+    def of(sentences: Sequence[str], trees: Sequence[str]) -> "Scheme":
+        kind = kind_of(next(filter(None, trees)))
+        counts = _label_counts(_read(kind, sentences, trees)).most_common()
+        return Scheme(kind, tuple(label for label, _ in counts), np.array([n for _, n in counts]))
+
+    def read(self, sentences: Sequence[str], trees: Sequence[str]) -> Parses:
+        return _read(self.kind, sentences, trees)
+
+    def strange_rows(self, parses: Parses) -> Array:
+        """Mark the trees that have many new labels."""
+        unknown = self._unknown(parses)
+        return (parses.units.mean(unknown) > 2 * _MOST_UNKNOWN) & (parses.units.sum(unknown) > 1)
+
+    def _unknown(self, parses: Parses) -> Array:
+        """Mark the units whose label is new."""
+        known = set(self.labels)
+        return np.array([name not in known for name in parses.trees.names], bool)[
+            parses.units.values
+        ]
+
+    def check(self, parses: Parses, what: str) -> None:
+        """Refuse trees with more new labels than chance explains, or with few of the usual ones."""
+        from scipy.special import pdtrc
+
+        found, unknown, total = (
+            _label_counts(parses),
+            self._unknown(parses),
+            len(parses.units.values),
+        )
+        # A rare label tends to recur within its sentence.
+        news = int((unknown & first_in_row(parses.units.with_values(parses.label_keys))).sum())
+        usual = _USUAL_UNKNOWN + (1 + (self.counts == 1).sum()) / (1 + self.counts.sum())
+        absent = np.array([label not in found for label in self.labels], bool)
+        if unknown.sum() > _MOST_UNKNOWN * total and pdtrc(news - 1, usual * total) < _CHANCE:
+            new = [label for label, _ in found.most_common() if label not in self.labels]
+            cause = (
+                f"{unknown.mean():.0%} of their labels are new to the model, such as {_few(new)}"
+            )
+        elif total >= _UNITS_TO_MISS_A_LABEL and 2 * self.counts[absent].sum() > self.counts.sum():
+            missing = [label for label in self.labels if label not in found]
+            cause = f"they lack most of the model's labels, such as {_few(missing)}"
+        else:
+            return
+        raise InputError(
+            f"{what} are in another annotation scheme: {cause}. Train a model on this parser's "
+            "output, with gold trees in its scheme."
+        )
+
+
+def _read(kind: str, sentences: Sequence[str], trees: Sequence[str]) -> Parses:
+    for tree in filter(None, trees):
+        if kind_of(tree) != kind:
+            raise InputError(
+                f"the model is for trees with {kind}, and these have {kind_of(tree)}: another "
+                "annotation scheme. Train a model on this parser's output."
+            )
+    return Parses.read(sentences, trees, kind)
+
+
+def _label_counts(parses: Parses) -> Counter[str]:
+    counts = np.bincount(parses.units.values).tolist()
+    return Counter({name: n for name, n in zip(parses.trees.names, counts, strict=False) if n})
+
+
+def _few(labels: Sequence[str]) -> str:
+    return ", ".join(label[:20] for label in labels[:5])

@@ -1,0 +1,30 @@
+"""The interpretants as they are spelled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.storage import stored
+from refree.text.ragged import Ragged, offsets_of
+from refree.text.tokens import tokenise
+
+
+@stored("spellings")
+@dataclass(frozen=True)
+class Spellings:
+    texts: Ragged
+    """The UTF-8 bytes of each."""
+
+    @staticmethod
+    def of(sentences: Sequence[str]) -> "Spellings":
+        texts = [sentence.encode(errors="replace") for sentence in sentences]
+        offsets = offsets_of(np.array(list(map(len, texts))))
+        return Spellings(Ragged(np.frombuffer(b"".join(texts), np.uint8), offsets))
+
+    def character_keys(self, rows: Array) -> Ragged:
+        """-1 gives an empty sentence."""
+        texts = self.texts.take(rows)
+        sentences = [texts[row].tobytes().decode(errors="replace") for row in range(len(rows))]
+        return tokenise(sentences).character_keys()
