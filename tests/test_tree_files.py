@@ -163,7 +163,7 @@ def test_fuzzed_files_are_read_whole_or_refused_with_a_line(name, text, pieces, 
         parses = Parses.read(sources, trees, BRACKETS if name == "a.mrg" else ARCS)
         assert parses.words.keys.lengths.tolist() == parses.trees.tags.lengths.tolist()
         labels = refree.label(Path(tmp_path, name), Path(tmp_path, name))
-        assert list(labels) == [float(bool(tree)) for tree in trees]
+        assert list(labels) == [1 if tree else None for tree in trees]
     assert read_count > 30
 
 

@@ -53,10 +53,8 @@ def label(summary: bool, as_json: bool, **given: Any) -> None:
     from refree.workflows.labelling import judged_parses, label_rows
 
     data, output, gold = take_input(given), given.pop("output"), given.pop("gold")
-    judged, sums = judged_parses(data, gold, given), Summary()
+    judged, sums = judged_parses(data, gold, given, summary or as_json), Summary()
     if judged is None:
-        if summary or as_json:
-            raise click.UsageError("--summary and --json are for parses.")
         rates = label_rows(data, gold, **given)
         # The second name tells `train` and `evaluate` that lower is better.
         write_rows(((row, {"label": rate, "hter": rate}) for row, rate in rates), output)

@@ -140,7 +140,7 @@ def tree_in(row: Row, column: str) -> Segment:
 
 
 def holds_trees(data: Any, reading: Reading) -> bool:
-    """Look at the first row, if that can be done without using it up."""
+    """Look at the first rows, if that can be done without using them up."""
     first = each_input(data)[0]
     if is_path(first):
         if (reading.format or extension_of(first)) in (*penn.EXTENSIONS, *conllu.EXTENSIONS):
@@ -151,7 +151,7 @@ def holds_trees(data: Any, reading: Reading) -> bool:
         return False
     try:
         how = ParseReading(format=reading.format, encoding=reading.encoding)
-        rows = islice(how.table(first, reading.target_column), 1)
+        rows = islice(how.table(first, reading.target_column), 20)
         return any(row.segment or is_tree(row.text(reading.target_column)) for row in rows)
     except InputError:
         return False

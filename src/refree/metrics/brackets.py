@@ -77,6 +77,9 @@ def compare(parses: Notation, gold: Notation, rules: Parameters, *, strict: bool
     statuses = np.full(len(gold), VALID)
     statuses[disputed[~same_text]] = OTHER_TEXT
     disputed = disputed[same_text]
+    # With no tree on either side, the row is no sentence.
+    is_blank = failed & (gold.trees.tags.sum(gold.is_word) == 0)
+    statuses[is_blank], failed = SKIPPED, failed & ~is_blank
 
     own, theirs = (_places(written, written.is_word, disputed).values for written in pair)
     if rules.quote_tags:

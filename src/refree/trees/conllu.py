@@ -61,7 +61,7 @@ def read_sentence(text: str) -> Sentence:
             range_line = number
         elif not _EMPTY_NODE.fullmatch(identifier):
             raise NotationError(
-                f"the id is '{identifier[:20]}' where word {expected} is due. Number the words "
+                f"the id is {identifier[:20]!r} where word {expected} is due. Number the words "
                 "from 1, and put an empty line between sentences",
                 number,
             )
@@ -82,7 +82,7 @@ def _checked(cells: list[str], lines: list[int]) -> list[int]:
     for head, cell, line in zip(heads, cells, lines, strict=True):
         if not 0 <= head <= len(heads):
             raise NotationError(
-                f"bad head '{cell[:20]}'. Give the id of a word, from 1 to {len(heads)}, or 0 for "
+                f"bad head {cell[:20]!r}. Give the id of a word, from 1 to {len(heads)}, or 0 for "
                 "the root",
                 line,
             )

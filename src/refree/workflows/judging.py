@@ -267,7 +267,13 @@ def _judge_arcs(parses: Iterator[Row], gold: Iterator[Row], measure: str) -> Ite
                 read_sentence(row.text("target") if is_whole else segment_of(row).parse or ""),
             )
 
-    compared = attachments(sentences(parses), sentences(gold))
+    def true_ones() -> Iterator[tuple[Row, Sentence]]:
+        for row, sentence in sentences(gold):
+            if sentence.forms and not sentence.heads:
+                raise InputError(f"{row.place}: this gold tree has no heads. Give it them.")
+            yield row, sentence
+
+    compared = attachments(sentences(parses), true_ones())
     try:
         while block := list(islice(compared, BLOCK_TREES)):
             yield _judged_arcs([row for row, _ in block], [found for _, found in block], measure)
@@ -283,9 +289,10 @@ def _judged_arcs(rows: list[Row], found: list[Attachment], measure: str) -> Judg
     }
     marks, gold = Ragged(np.array(right[measure], np.int8), offsets), [f.gold_words for f in found]
     counts = marks.sum(marks.values).astype(np.int64), np.array(gold), marks.lengths
-    failed = np.array([not segment_of(row).parse for row in rows])
+    is_blank = counts[1] + counts[2] == 0
+    failed = np.array([not segment_of(row).parse for row in rows]) & ~is_blank
     sums = Counter(sentences=len(rows), failed=int(failed.sum()), gold=sum(gold))
     sums.update(predicted=len(marks.values), uas=sum(right["uas"]), las=sum(right["las"]))
-    labels = ratio(2 * counts[0], counts[1] + counts[2])
+    labels = np.where(is_blank, np.nan, ratio(2 * counts[0], counts[1] + counts[2]))
     parsed = marks.where(np.repeat(~failed, marks.lengths))
     return Judged(measure, rows.copy, labels, counts, lambda: parsed, lambda: {"all": sums})

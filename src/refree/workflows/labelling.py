@@ -27,13 +27,18 @@ def label(data: Data, gold: Data | None = None, **options: Any) -> Iterator[floa
 
 
 def judged_parses(
-    data: Data, gold: Data | None, options: dict[str, Any]
+    data: Data, gold: Data | None, options: dict[str, Any], is_sure: bool = False
 ) -> Iterator[Judged] | None:
     """Judge the input if it holds parses. If not, take the options for those out of `options`."""
     rules = {name: options.pop(name, None) for name in ("measure", "prm", "strict")}
     rest = {name: options[name] for name in options.keys() - {"gold_column", "tokenised"}}
     reading = ParseReading(**rest)
-    if any(rules.values()) or holds_trees(data, reading) or holds_trees(gold, ParseReading()):
+    if (
+        is_sure
+        or any(rules.values())
+        or holds_trees(data, reading)
+        or holds_trees(gold, ParseReading())
+    ):
         return judge(data, gold, reading, gold_column=options.get("gold_column"), **rules)
     return None
 
