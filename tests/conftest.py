@@ -1,5 +1,6 @@
 import os
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,9 @@ import refree
 from experiments import datasets
 from refree.cli import commands
 from refree.recipes import load_recipe
-from tests.helpers import CORPUS, TRAIN
-from tests.trees import GOLD, TREEBANK
+from refree.trees.words import split_words
+from tests.helpers import CORPUS, TRAIN, labelled_rows, table
+from tests.trees import GOLD, TREEBANK, conllu
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +53,48 @@ def parse_rows():
 @pytest.fixture(scope="session")
 def parse_model(parse_rows):
     return refree.train(parse_rows[:150], gold_column="gold", treebank=TREEBANK)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache_of_translations(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        folder = tmp_path_factory.mktemp("cache")
+        patch.setattr("refree.translators.memory.cache_folder", lambda: folder)
+        yield
+
+
+@pytest.fixture(scope="session")
+def tagged(tmp_path_factory):
+    """CoNLL-U for both languages of the corpus, tagged by the look of each word."""
+
+    def tag(word):
+        kinds = {"PUNCT": not word.isalpha(), "DET": len(word) < 4, "VERB": word[-1] in "st"}
+        return next((name for name, fits in kinds.items() if fits), "NOUN")
+
+    folder = tmp_path_factory.mktemp("tagged")
+    for language, texts in zip(("en", "de"), zip(*table(CORPUS), strict=True), strict=True):
+        rows = ([(word, "_", "_", tag(word)) for word in split_words(t).split()] for t in texts)
+        (folder / language).write_text("".join(map(conllu, islice(rows, 100))), "utf-8")
+    return {language: folder / language for language in ("en", "de")}
+
+
+@pytest.fixture(scope="session")
+def dcu_model(tagged):
+    """From German into English, with every resource of the DCU families."""
+    rows = [row | {"source": row["target"], "target": row["source"]} for row in labelled_rows()]
+    edits = [(text.replace("the ", "", 1), text) for text, _ in table(CORPUS)[:60]]
+    recipe = load_recipe("dcu-svr")
+    return refree.train(
+        rows,
+        recipe=replace(recipe, tuning=replace(recipe.tuning, learners=["ridge"])),
+        corpus=CORPUS,
+        swap=True,
+        langs="de-en",
+        tagged=tagged,
+        treebank=TREEBANK,
+        post_edits=edits,
+        third=f"de=phrases:{CORPUS}",
+    )
 
 
 @pytest.fixture

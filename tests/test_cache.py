@@ -93,7 +93,7 @@ def test_auto_trains_without_the_network_if_it_cannot_be_had(refusing_hub, tmp_p
     recipe = tmp_path / "quick.toml"
     recipe.write_text('extends = "auto"\nlearners = ["prior", "ridge"]')
     result = run_process("train", TRAIN, "--recipe", recipe, "-o", tmp_path / "m", env=refusing_hub)
-    assert "without the pretrained model" in result.stderr
+    assert "without the pretrained network" in result.stderr
     assert "pretrained" not in refree.load(tmp_path / "m").info()["families"]
 
 

@@ -22,22 +22,26 @@ def beside_examples(cli):
     shutil.copytree(ROOT / "examples", "examples")
 
 
+def run_commands(cli, page, count):
+    commands = re.findall(r"^    refree (.*)", text_of(f"docs/{page}.md"), re.MULTILINE)
+    assert len(commands) == count
+    for command in commands:
+        words = shlex.split(command)
+        assert cli(*words) or Path(words[words.index("-o") + 1]).stat().st_size
+
+
+def test_the_dcu_page_runs(cli, beside_examples):
+    run_commands(cli, "dcu", 6)
+
+
 def test_the_commands_page_runs(cli, beside_examples):
     Path("translations.tsv").write_text("source\ttarget\na\tb\n")
     Path("post-edits.txt").write_text("c\n")
-    commands = re.findall(r"^    refree (.*)", text_of("docs/commands.md"), re.MULTILINE)
-    assert len(commands) == 12
-    for command in commands:
-        printed = cli(*shlex.split(command))
-        assert printed or Path(command.split()[-1]).stat().st_size
+    run_commands(cli, "commands", 12)
 
 
 def test_the_parsing_page_runs(cli, beside_examples, capsys):
-    commands = re.findall(r"^    refree (.*)", text_of("docs/parsing.md"), re.MULTILINE)
-    assert len(commands) == 9
-    for command in commands:
-        printed = cli(*shlex.split(command))
-        assert printed or Path(command.split()[-1]).stat().st_size
+    run_commands(cli, "parsing", 9)
     exec(block("docs/parsing.md", "python"), {})
     assert "'measure': 'f1'" in capsys.readouterr().out
 

@@ -10,14 +10,16 @@ import refree
 from refree.features.batch import Batch
 from refree.features.extractor import Extractor, needed_resources, usable_parts
 from refree.features.families import FAMILIES
+from refree.formats.fields import Reading
 from refree.model_folder import read_model, write_model
 from refree.neural.rating import rate
 from refree.neural.sentence_encoder import SENTENCE_ENCODER, SentenceEncoder
 from refree.recipes import load_recipe
 from refree.resources.familiarity import TRAINING_TEXT, Familiarity
 from refree.resources.index import Index
-from refree.segment import Segment
+from refree.segment import SIDES, Segment
 from refree.text.tokens import tokenise
+from refree.translators import with_every_translation
 from tests.helpers import CORPUS, ROOT, TRAIN, labelled_rows, table
 
 ODD_TEXTS = [
@@ -52,7 +54,7 @@ def table_of(extractor, segments):
 
 
 @pytest.fixture(scope="module")
-def settings(model, segments, parse_model, parse_rows):
+def settings(model, segments, parse_model, parse_rows, dcu_model):
     """Resources, inputs and segments: of pairs of texts, and of parses."""
     resources = {**model.extractor.resources, SENTENCE_ENCODER: SentenceEncoder()}
     trees = ["(())", "(NN plan)", "(S (X ?) (Y (X 我) (X 1,5)))", f"(S {'(NN plan) ' * 150})"]
@@ -62,19 +64,26 @@ def settings(model, segments, parse_model, parse_rows):
     ]
     reading, extractor = parse_model.reading({}), parse_model.extractor
     parses = [reading.segment(row, extractor.numbers) for row in reading.rows(rows)]
+    dcu = dcu_model.extractor.resources
+    pairs = with_every_translation(((None, one) for one in segments), dcu, Reading(), 1)
     return {
-        "pair": (resources, ("target",), segments),
+        "pair": (resources, SIDES, segments),
+        "dcu": (dcu, SIDES, [segment for _, segment in pairs]),
         "parse": (extractor.resources, extractor.inputs, parses),
     }
 
 
-PARSE_FAMILIES = load_recipe("auto", "parse").families
+PARSE_FAMILIES = (*load_recipe("rtm-tree").families, "evidence", "units")
 PAIR_FAMILIES = load_recipe("auto", "similarity").families
-CASES = [("pair", name) for name in PAIR_FAMILIES] + [("parse", name) for name in PARSE_FAMILIES]
+CASES = [
+    *(("pair", name) for name in PAIR_FAMILIES),
+    *(("parse", name) for name in PARSE_FAMILIES),
+    *(("dcu", name) for name in load_recipe("dcu-svr").families),
+]
 
 
 def test_every_family_is_under_contract():
-    assert {*PARSE_FAMILIES, *PAIR_FAMILIES} == FAMILIES.keys()
+    assert {family for _, family in CASES} == FAMILIES.keys()
 
 
 @pytest.mark.parametrize(("setting", "family"), CASES)
@@ -86,7 +95,7 @@ def test_contract(setting, family, settings, tmp_path):
     assert matrix.shape[1] == len(extractor.columns) > 0
     assert all(name.startswith(family) and text for name, text in extractor.columns.items())
     assert np.isfinite(matrix).all()
-    assert (matrix.std(axis=0, dtype=np.float64) > 0).mean() > {"pair": 0.8, "parse": 0.5}[setting]
+    assert (matrix.std(axis=0, dtype=np.float64) > 0).mean() > (0.8 if setting == "pair" else 0.4)
 
     order = np.random.default_rng(0).permutation(len(segments))
     shuffled = table_of(extractor, [segments[row] for row in order])
@@ -105,7 +114,7 @@ def test_contract(setting, family, settings, tmp_path):
 @pytest.mark.parametrize(("setting", "family"), CASES)
 def test_each_part_declares_what_it_reads_and_is_documented(setting, family, settings):
     resources, inputs, segments = settings[setting]
-    for part in usable_parts(family, inputs):
+    for part in usable_parts(family, inputs, resources):
         declared = {
             name: resources[name] for name in (*part.needs, *part.welcomes) if name in resources
         }

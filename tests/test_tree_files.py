@@ -37,6 +37,8 @@ def brackets(row):
         TREE,
         f"( {TREE} )",
         f"({TREE})",
+        TREE.replace("(", "( ").replace(")", " )"),
+        TREE.replace("(. .)", "( .)"),
         f"(ROOT {TREE})\r\n\r\n",
         f"(S1 {TREE})\r",
         f"*x* header *x*\n; note\n(TOP {TREE})\n# the end",
@@ -76,6 +78,11 @@ def test_blocks_keep_count_of_trees_and_lines(joint, tmp_path, monkeypatch):
     rows = read(tmp_path, "a.mrg", text := joint.join(trees))
     assert [row.fields["id"] for row in rows] == list(range(1, 201))
     assert [row.line for row in rows] == [text[: text.index(t)].count("\n") + 1 for t in trees]
+
+
+def test_every_public_treebank_is_read(public_data):
+    for path in (public_data.DATA / "treebanks").glob("*.mrg.gz"):
+        assert all(row.segment.source for row in ParseReading().rows(path))
 
 
 def test_distributed_files_equal_their_one_line_forms(public_data):

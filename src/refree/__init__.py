@@ -3,15 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from refree.errors import InputError, ModelError, OutputError, RefreeError
+from refree.errors import InputError, ModelError, OutputError, RefreeError, TranslatorError
 from refree.segment import Arc, Bracket, Estimate, Span
 from refree.version import __version__
 
 if TYPE_CHECKING:
     from refree.formats.lines import read_aligned
+    from refree.formats.quest import QuestFiles
     from refree.metrics.edit_rate import hter
     from refree.model import Model, load
     from refree.parser import Parser, load_parser, train_parser
+    from refree.translators.memory import clear_translations
     from refree.workflows.downloading import download
     from refree.workflows.estimating import estimate
     from refree.workflows.evaluation import evaluate
@@ -30,9 +32,12 @@ __all__ = [
     "ModelError",
     "OutputError",
     "Parser",
+    "QuestFiles",
     "RefreeError",
     "Span",
+    "TranslatorError",
     "__version__",
+    "clear_translations",
     "download",
     "estimate",
     "evaluate",
@@ -52,6 +57,8 @@ __all__ = [
 _HOMES = {
     "Model": "model",
     "Parser": "parser",
+    "QuestFiles": "formats.quest",
+    "clear_translations": "translators.memory",
     "download": "workflows.downloading",
     "estimate": "workflows.estimating",
     "evaluate": "workflows.evaluation",

@@ -19,3 +19,7 @@ class DownloadError(ModelError):
 
 class OutputError(RefreeError):
     """A result cannot be written."""
+
+
+class TranslatorError(RefreeError):
+    """A translator failed, hung or lost lines."""

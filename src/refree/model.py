@@ -11,6 +11,7 @@ import numpy as np
 from refree.arrays import Array
 from refree.bounds import bounded
 from refree.checks import Verdict, review
+from refree.descriptions import describe
 from refree.doubts import doubtful_units
 from refree.errors import InputError, ModelError
 from refree.features.extractor import Extracted, Extractor, within_limit
@@ -18,31 +19,25 @@ from refree.features.parsed import OF_LABELLED_PARSES, SCHEME, UNIT_MODEL
 from refree.formats import Data
 from refree.formats.fields import Reading
 from refree.formats.parses import ParseReading
+from refree.formats.quest import QuestFiles
 from refree.formats.rows import Row
 from refree.formats.streams import PathLike
 from refree.learning.estimator import Estimator
 from refree.learning.totals import TotalError
-from refree.learning.units import UnitModel
 from refree.model_folder import FORMAT_VERSION, holds_model, read_model, write_model
-from refree.neural.network import NETWORK, PRETRAINED, Network
-from refree.neural.sentence_encoder import SentenceEncoder
+from refree.neural.network import NETWORK, PRETRAINED
 from refree.parser import Parser
-from refree.parsers.ccl import Ccl
 from refree.progress import note
 from refree.resources.arpa import write_arpa
-from refree.resources.familiarity import TRAINING_TEXT, Familiarity
+from refree.resources.familiarity import TRAINING_TEXT
 from refree.resources.index import Index
-from refree.resources.language_model import LanguageModel
-from refree.resources.lexicon import Lexicon
-from refree.resources.scheme import Scheme
-from refree.resources.spellings import Spellings
-from refree.resources.treebank import Treebank
 from refree.scale import Scale
 from refree.segment import PARSE, SIDES, Estimate, Segment, Side, Span, in_batches
 from refree.storage import stored
 from refree.tasks import TASKS, Task
 from refree.text.languages import detect, parse_languages
 from refree.threads import one_blas_thread
+from refree.translators import with_every_translation
 
 FAILED_PARSE = "failed-parse"
 
@@ -134,6 +129,8 @@ class Model:
     def review(self, segments: Sequence[Segment], langs: str | None = None) -> list[Verdict]:
         """Return what the checks make of each segment."""
         langs, network = langs or self.languages, self.extractor.network
+        if not self.extractor.inputs:
+            return [Verdict()] * len(segments)
         segments = within_limit(segments)
         return review(
             segments if self._task.has_target else [Segment(s.source, s.source) for s in segments],
@@ -147,7 +144,7 @@ class Model:
         reading = self._task.reading(options)
         if isinstance(reading, ParseReading):
             return replace(reading, needs_trees=PARSE in self.extractor.inputs)
-        return reading
+        return replace(reading, has_text=bool(self.extractor.inputs))
 
     def features(self, data: Data, *, threads: int | None = None, **reading: Any) -> Array:
         """Return a row of `columns` for each input row; NaN for one that is too long."""
@@ -192,7 +189,7 @@ class Model:
     def info(self) -> dict[str, Any]:
         """Return what the model is and holds, as JSON values."""
         resources = self.extractor.resources
-        described = {name: _describe(resource) for name, resource in resources.items()}
+        described = {name: describe(resource) for name, resource in resources.items()}
         indexes = {
             id(held): held
             for name, held in resources.items()
@@ -226,12 +223,15 @@ class Model:
             raise InputError("this model has no network to run on a GPU. Leave out --device.")
         if isinstance(reading, ParseReading):
             reading = reading.expecting(extractor.inputs)
+        if isinstance(data, QuestFiles):
+            data.check_columns(extractor.numbers if not reading.has_text else None)
         numbers, alternatives = extractor.numbers, extractor.uses_alternatives
         pairs = (
             (row, reading.segment(row, numbers, alternatives))
             for row in reading.rows(data, *numbers)
         )
-        for count, batch in enumerate(extractor.extract(in_batches(pairs), threads, device)):
+        batches = in_batches(with_every_translation(pairs, extractor.resources, reading, threads))
+        for count, batch in enumerate(extractor.extract(batches, threads, device)):
             # A few odd trees at the end of a file must not stop the run.
             if not count or len(batch.segments) >= _ROWS_TO_JUDGE_A_SCHEME:
                 batch.views.parsed.check_schemes(batch.tags[0].place)
@@ -275,36 +275,6 @@ class Model:
     def _decimals(self) -> int:
         """Digits past these are rounding noise, which varies with a row's batch."""
         return _SIGNIFICANT_DIGITS - int(np.ceil(np.log10(self.scale.highest - self.scale.lowest)))
-
-
-def _describe(resource: object) -> str:
-    match resource:
-        case Index():
-            return f"{len(resource):,} sentences, {resource.words:,} tokens"
-        case LanguageModel():
-            words, grams = len(resource.table.word_keys), len(resource.table)
-            return f"order {resource.order}, {words:,} words, {grams:,} n-grams"
-        case Familiarity():
-            return f"hashes of {len(resource.term_keys):,} terms of the training rows"
-        case Network(name=name, shape=shape):
-            return f"{name}: {shape.layers} layers of {shape.encoder.repository}"
-        case SentenceEncoder(shape=shape):
-            return shape.encoder.repository
-        case Lexicon():
-            return f"{len(resource.ibm1):,} word pairs"
-        case Scheme():
-            return f"{resource.kind}: {' '.join(resource.labels)}"
-        case Treebank():
-            return f"counts and classifiers from {len(resource.fingerprints):,} trees"
-        case UnitModel():
-            return f"{len(resource.raters)} classifiers, each without a fold of the rows"
-        case Ccl():
-            return f"a CCL parser of {len(resource.word_keys):,} words"
-        case Spellings():
-            return "the interpretants' text"
-        case tuple():
-            return f"the {len(resource)} commonest"
-    return "counts by n-gram"
 
 
 def load(model: PathLike | None = None) -> Model:

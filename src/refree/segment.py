@@ -11,13 +11,24 @@ OTHER_SIDE: dict[Side, Side] = {"source": "target", "target": "source"}
 
 MAX_CHARACTERS = 100_000
 
-# What a model's segments may hold beside their source.
-TARGET, PARSE, SECOND_PARSE, PARSER_SCORE = "target", "parse", "second_parse", "parser_score"
+# What a model may read of a segment.
+SOURCE, TARGET = SIDES
+PARSE, SECOND_PARSE, PARSER_SCORE = "parse", "second_parse", "parser_score"
+
+# The roles of translators, and their names among a model's resources.
+BACK, THIRD = ROLES = "back-translator", "third-translator"
 
 _Tag = TypeVar("_Tag")
 
 _BATCH_SEGMENTS = 1000
 _BATCH_CHARACTERS = 300_000
+
+
+class Translation(NamedTuple):
+    """What a translator made of a target, with that translator's own scores."""
+
+    text: str
+    scores: tuple[float, ...] = ()
 
 
 class Segment(NamedTuple):
@@ -32,6 +43,8 @@ class Segment(NamedTuple):
     parse: str | None = None
     """The tree over the source's words, which spaces set off; "" if parsing failed."""
     second_parse: str | None = None
+    translations: Mapping[str, Translation] = MappingProxyType({})
+    """Of the target, by the translator's role."""
 
     @property
     def too_long(self) -> bool:

@@ -7,7 +7,7 @@ import click
 
 import refree
 from refree.cli import options, reports
-from refree.cli.options import flag, option, show, take_input
+from refree.cli.options import flag, option, show, take_input, write_lines
 
 
 @click.command()
@@ -23,6 +23,8 @@ from refree.cli.options import flag, option, show, take_input
 @option("--source-lm", "ARPA", "A language model to use for the sources.")
 @option("--target-lm", "ARPA", "A language model to use for the targets.")
 @options.alternatives
+@options.translators
+@options.quest_features
 def train(output: str, **given: Any) -> None:
     """Learn to predict labels from one or more labelled files."""
     from refree.model_folder import check_destination
@@ -42,9 +44,13 @@ def train(output: str, **given: Any) -> None:
 @options.expected_langs
 @options.parses
 @flag("--spans", "Also mark the doubtful words, brackets or arcs.")
+@options.translators
+@options.quest_features
+@click.option("--to", type=click.Choice(["wmt"]), help="Write a WMT submission, not the rows.")
+@option("--method", "NAME", "The submission's name.", default="refree")
 @options.device
 @options.threads
-def score(model: str | None, **given: Any) -> None:
+def score(model: str | None, to: str | None, method: str, **given: Any) -> None:
     """Add a score, its 90% interval and flags to every row."""
     from refree.formats import write_rows
     from refree.progress import bar
@@ -53,6 +59,9 @@ def score(model: str | None, **given: Any) -> None:
     data, output = take_input(given), given.pop("output")
     names = ["score", "low", "high", "flags", *["spans"] * given["spans"]]
     loaded = refree.load(model)
+    if to:
+        write_lines(_submission(loaded, data, method, given), output)
+        return
     total = Total(loaded)
     results = (
         (row, {name: getattr(found, name) for name in names})
@@ -61,6 +70,15 @@ def score(model: str | None, **given: Any) -> None:
     write_rows(bar("Scoring", results, unit="rows"), output)
     if result := total.result():
         click.echo(reports.total(result), err=True)
+
+
+def _submission(model: "refree.Model", data: Any, method: str, given: Any) -> Iterator[str]:
+    """The format has no empty score, so a row that is too long gets the worst."""
+    from refree.formats.quest import submission_lines
+
+    found = [one.score for one in model.score(data, **given)]
+    scores = [model.scale.worst if score is None else score for score in found]
+    yield from submission_lines(scores, method, model.scale.lower_is_better)
 
 
 @click.command()
@@ -86,6 +104,8 @@ def estimate(model: str | None, as_json: bool, **given: Any) -> None:
 @options.labels_file
 @options.alternatives
 @options.expected_langs
+@options.translators
+@options.quest_features
 @options.device
 @options.seed
 @options.threads
@@ -102,16 +122,29 @@ def evaluate(as_json: bool, **given: Any) -> None:
 @options.segments
 @options.alternatives
 @options.parses
+@options.translators
+@click.option("--to", type=click.Choice(["quest"]), help="Write only the numbers, for QuEst.")
+@option("--labels-to", "FILE", "With --to quest: where to write the rows' labels.")
+@option("--label", "COL", "Their column; by default the one trained on.")
 @options.threads
-def features(model: str | None, **given: Any) -> None:
+def features(model: str | None, to: str | None, label: str | None, **given: Any) -> None:
     """Add a model's features to every row."""
     import orjson
 
-    from refree.formats import Result, write_rows
+    from refree.formats import Result, quest, write_rows
     from refree.progress import bar
 
     data, output = take_input(given), given.pop("output")
-    loaded = refree.load(model)
+    loaded, labels_to, labels = refree.load(model), given.pop("labels_to"), list[float]()
+    if labels_to and not to:
+        raise click.UsageError("--labels-to goes with --to quest.")
+
+    def lines() -> Iterator[str]:
+        for rows, matrix in loaded.feature_batches(data, **given):
+            labels.extend(row.number(label or loaded.label) for row in rows if labels_to)
+            yield from quest.feature_lines(matrix)
+        if labels_to:
+            write_lines(quest.label_lines(labels), labels_to)
 
     def results() -> Iterator[Result]:
         for rows, matrix in loaded.feature_batches(data, **given):
@@ -120,7 +153,10 @@ def features(model: str | None, **given: Any) -> None:
             for row, values in zip(rows, orjson.loads(text), strict=True):
                 yield row, dict(zip(loaded.columns, values, strict=True))
 
-    write_rows(bar("Features", results(), unit="rows"), output)
+    if to:
+        write_lines(bar("Features", lines(), unit="rows"), output)
+    else:
+        write_rows(bar("Features", results(), unit="rows"), output)
 
 
 @click.command()
@@ -132,4 +168,14 @@ def download(model: str | None, output: str | None, device: str) -> None:
     show(refree.download(model, output, device=device), False, reports.download)
 
 
-COMMANDS = (score, train, estimate, evaluate, features, download)
+@click.command()
+@flag("--clear", "Delete them.")
+def cache(clear: bool) -> None:
+    """Say where translations of your text are kept."""
+    from refree.translators.memory import cached_bytes, clear_translations, memory_folder
+
+    size = f"{(clear_translations if clear else cached_bytes)() / 1e6:,.1f} MB of translations"
+    show(f"{'Deleted ' * clear}{size} in {memory_folder()}.", False, str)
+
+
+COMMANDS = (score, train, estimate, evaluate, features, download, cache)

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import click
@@ -57,12 +57,31 @@ parses = together(
     option("--parser-scores", "FILE", "A line with the parser's own scores for each sentence."),
     tokenised,
 )
+translators = together(
+    option(
+        "--translator",
+        "KIND:X",
+        "Translates targets back: phrases, neural:MODEL, command:WORDS, column:COL or nbest:FILE.",
+    ),
+    option("--third", "LANG=KIND:X", "Translates them into a third language."),
+    option(
+        "--translator-timeout",
+        "SECONDS",
+        "For a command's chunk of lines.",
+        type=click.FloatRange(0, min_open=True),
+        default=120,
+    ),
+    flag("--cache/--no-cache", "Whether translations are kept for later runs.", default=True),
+)
+quest_features = option("--features", "FILE", "In place of INPUT: QuEst's file of features.")
 direction = flag(
     "--lower-is-better/--higher-is-better",
     "The labels' direction. Columns named hter or ter are lower-is-better by default.",
     default=None,
 )
-labels_file = option("--labels", "FILE", "With -s and -t: one label a line.", multiple=True)
+labels_file = option(
+    "--labels", "FILE", "With -s and -t, or --features: one label a line.", multiple=True
+)
 
 reading = together(
     option("--source-column", "COL", "The column of sources.", default="source"),
@@ -91,6 +110,10 @@ recipe = together(
     option("--group", "COL", "Rows with the same value here stay in one fold."),
     option("--corpus", "FILE", "Source TAB target, or one sentence a line.", multiple=True),
     option("--treebank", "FILE", "Trees to learn from, such as the parser's own.", multiple=True),
+    option(
+        "--tagged", "LANG=FILE", "CoNLL-U to train a tagger on, or a .udpipe model.", multiple=True
+    ),
+    option("--post-edits", "FILE", "Other targets with their post_edit, for an error grammar."),
     langs,
     swap,
     seed,
@@ -101,13 +124,22 @@ recipe = together(
 def take_input(options: dict[str, Any], *, several: bool = False) -> Any:
     """Remove the input's options, and return the file, files or line-aligned rows they name."""
     from refree.formats.lines import read_aligned
+    from refree.formats.quest import QuestFiles
     from refree.formats.streams import refuse_to_overwrite
 
     inputs, sources, translations = map(options.pop, ("inputs", "sources", "translations"))
-    labels = options.pop("labels", ())
+    labels, features = options.pop("labels", ()), options.pop("features", None)
     named = [*inputs, sources, *translations, *labels]
-    named += map(options.get, ("gold", "prm", "second_parse", "parser_scores"))
-    refuse_to_overwrite(options.get("output"), named)
+    named += [features, *map(options.get, ("gold", "prm", "second_parse", "parser_scores"))]
+    named += [
+        (options.get(name) or "").partition("nbest:")[2] or None for name in ("translator", "third")
+    ]
+    for name in ("output", "labels_to"):
+        refuse_to_overwrite(options.get(name), named)
+    if features:
+        if inputs or sources or translations or len(labels) > 1:
+            raise click.UsageError("--features takes the place of INPUT, with one --labels file.")
+        return QuestFiles(features, *labels, encoding=options["encoding"])
     if sources and translations:
         # In `-t a.txt b.txt`, the later files arrive as arguments.
         return read_aligned(sources, [*translations, *inputs], labels, encoding=options["encoding"])
@@ -116,6 +148,13 @@ def take_input(options: dict[str, Any], *, several: bool = False) -> Any:
     if len(inputs) > 1 and not several:
         raise click.UsageError("give one INPUT file.")
     return list(inputs) if len(inputs) > 1 else inputs[0]
+
+
+def write_lines(lines: Iterable[str], path: str | None) -> None:
+    from refree.formats.streams import open_output
+
+    with open_output(path) as stream:
+        stream.writelines(lines)
 
 
 def show(result: Any, as_json: bool, describe: Callable[[Any], str]) -> None:

@@ -79,6 +79,8 @@ def label(summary: bool, as_json: bool, **given: Any) -> None:
 @options.segments
 @options.labels_file
 @options.parses
+@options.translators
+@options.quest_features
 @options.recipe
 @flag("--curve/--no-curve", "Whether to cross-validate a learning curve too.", default=True)
 @options.as_json

@@ -13,7 +13,8 @@ from refree.resources.building import Resources
 from refree.resources.index import Index
 from refree.resources.language_model import LanguageModel, SentenceScores
 from refree.resources.lexicon import Lexicon
-from refree.segment import SIDES, TARGET, Segment, Side
+from refree.resources.tagging import PosTagger, TaggedText
+from refree.segment import SIDES, Segment, Side, Translation
 from refree.text.matching import Matches, compare
 from refree.text.ngrams import Ngrams
 from refree.text.ragged import Ragged
@@ -49,10 +50,10 @@ class Batch:
         segments: Sequence[Segment],
         resources: Resources,
         ratings: Ratings | None = None,
-        inputs: Collection[str] = (TARGET,),
+        inputs: Collection[str] = SIDES,
     ) -> None:
         self.segments, self.resources, self.ratings = segments, resources, ratings
-        self.sides: tuple[Side, ...] = SIDES if TARGET in inputs else SIDES[:1]
+        self.sides = [side for side in SIDES if side in inputs]
         self.parsed = Parsed(segments, resources, inputs)
         self._views: dict[tuple[Any, ...], Any] = {}
 
@@ -76,6 +77,16 @@ class Batch:
     @_once
     def tokens(self, side: Side, keep_case: bool = False, /) -> Tokens:
         return tokenise([getattr(segment, side) for segment in self.segments], keep_case=keep_case)
+
+    @_once
+    def tagged(self, side: Side, /) -> TaggedText:
+        tagger: PosTagger = self.resources[f"{side}-tagger"]
+        return tagger.tag([getattr(segment, side) for segment in self.segments])
+
+    def translated(self, role: str) -> list[Translation]:
+        """What a translator made of each target."""
+        blank = Translation("", (0,) * len(self.resources[role].score_names))
+        return [segment.translations.get(role, blank) for segment in self.segments]
 
     @_once
     def terms(self) -> dict[str, Ragged]:

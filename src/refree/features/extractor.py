@@ -18,7 +18,7 @@ from refree.neural.rating import Ratings, rate
 from refree.neural.runnable import Runnable
 from refree.progress import bar
 from refree.resources.building import Resources
-from refree.segment import PARSER_SCORE, TARGET, Segment, in_batches
+from refree.segment import PARSER_SCORE, SIDES, Segment, in_batches
 from refree.storage import stored
 from refree.text.ragged import Ragged
 from refree.threads import map_in_order
@@ -78,8 +78,8 @@ class Extractor:
     resources: Resources
     stand_ins: Array
     """Each column's training mean, for rows that lack the input it is made from."""
-    inputs: tuple[str, ...] = (TARGET,)
-    """What the segments hold beside their source."""
+    inputs: tuple[str, ...] = SIDES
+    """What it reads of a segment."""
 
     def __post_init__(self) -> None:
         for name, version in self.families.items():
@@ -97,7 +97,7 @@ class Extractor:
         resources: Resources,
         segments: Sequence[Segment],
         threads: int | None = None,
-        inputs: Sequence[str] = (TARGET,),
+        inputs: Sequence[str] = SIDES,
     ) -> "tuple[Extractor, FeatureTable]":
         """Return an extractor and these rows' features. Families with no input are left out."""
         if not any(segment.alternatives for segment in segments):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from refree.arrays import Array
 from refree.features.batch import LINKS, Batch, Strand
 from refree.resources.building import CCL
-from refree.segment import SIDES, TARGET, Side
+from refree.segment import SIDES, SOURCE, Side
 
 _UNITS = {"1gram": (1,), "2gram": (2,), "3gram": (3,), "1&2gram": (1, 2)}
 
@@ -30,8 +30,8 @@ class Part:
 
     compute: Callable[[Batch], Iterable[Column]]
     needs: tuple[str, ...] = ()
-    reads: tuple[str, ...] = ()
-    """What a segment must hold beside its source."""
+    reads: tuple[str, ...] = (SOURCE,)
+    """What the model must read of a segment. One that names nothing follows `Batch.sides`."""
     welcomes: tuple[str, ...] = ()
     """Resources that give it more to go on, if they can be had."""
 
@@ -48,7 +48,7 @@ class Family:
 
 
 def for_both_sides(compute: Callable[[Batch], Iterable[Column]], *needs: str) -> Part:
-    return Part(compute, needs, (TARGET,))
+    return Part(compute, needs, SIDES)
 
 
 def for_each_side(
@@ -58,9 +58,7 @@ def for_each_side(
 
     A `paired` one looks at the other side too.
     """
-    return tuple(
-        _part(compute, side, kinds, (TARGET,) if paired or side == TARGET else ()) for side in SIDES
-    )
+    return tuple(_part(compute, side, kinds, SIDES if paired else (side,)) for side in SIDES)
 
 
 def for_each_strand(

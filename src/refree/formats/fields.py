@@ -30,14 +30,26 @@ class Reading:
     encoding: str | None = None
     pool_alternatives: bool = False
     """Take rows with the same source as each other's alternatives. This reads all rows first."""
+    translator: str | None = None
+    """What translates each target back, such as `command:apertium spa-eng`."""
+    third: str | None = None
+    """What translates it into a third language, such as `ro=neural:google-t5/t5-small`."""
+    translator_timeout: float = 120
+    """The seconds that a command gets for some dozen lines."""
+    cache: bool = True
+    """Whether translations are kept for later runs."""
+    has_text: bool = True
+    """False for rows that hold only numbers."""
 
     @property
     def text_columns(self) -> tuple[str, ...]:
-        return self.source_column, self.target_column
+        return (self.source_column, self.target_column) if self.has_text else ()
 
     def rows(self, data: Data, *more: str) -> Iterator[Row]:
         """Stream rows that have the two texts and any `more` columns."""
         rows = self.table(data, *self.text_columns, *more)
+        if not self.has_text:
+            return rows
         rows = _unless_trees(rows, self.target_column)
         return self._pooled(rows) if self.pool_alternatives else rows
 
@@ -45,11 +57,12 @@ class Reading:
         return read_rows(data, needed, format=self.format, encoding=self.encoding)
 
     def segment(self, row: Row, numbers: Sequence[str] = (), alternatives: bool = False) -> Segment:
-        texts = row.text(self.source_column), row.text(self.target_column)
+        source, target = map(row.text, self.text_columns) if self.has_text else ("", "")
         if not (numbers or alternatives):
-            return Segment(*texts)
+            return Segment(source, target)
         others = _alternatives(row) if alternatives else ()
-        return Segment(*texts, others, {name: row.number(name, required=False) for name in numbers})
+        values = {name: row.number(name, required=False) for name in numbers}
+        return Segment(source, target, others, values)
 
     def _pooled(self, rows: Iterable[Row]) -> Iterator[Row]:
         rows = list(rows)

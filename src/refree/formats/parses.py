@@ -9,7 +9,7 @@ from typing import Any
 from refree.errors import InputError
 from refree.formats import READERS, Data, conllu, each_input, is_path, lines, penn, read_rows
 from refree.formats.fields import Reading
-from refree.formats.rows import Origin, Row
+from refree.formats.rows import Origin, Row, beside
 from refree.formats.streams import PIPE, extension_of, name_of, read_lines
 from refree.progress import note
 from refree.segment import PARSER_SCORE, SECOND_PARSE, Segment
@@ -19,6 +19,7 @@ from refree.trees.notation import NotationError, read_trees
 from refree.trees.words import comparable, set_off, split_words, unescape
 
 _SNIFFED_LINES = 200
+_ONE_EACH = "Give one for each sentence, in the same order; a failed parse is (())."
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,15 @@ class ParseReading(Reading):
         rows = _in_one_notation(rows)
         if self.second_parse is not None:
             others = ParseReading(encoding=self.encoding).rows(self.second_parse)
-            rows = (_with_second(*pair) for pair in beside(rows, others, "--second-parse"))
+            rows = (
+                _with_second(*pair) for pair in beside(rows, others, "--second-parse", _ONE_EACH)
+            )
         if self.parser_scores is not None:
             scores = _scores(self.parser_scores, self.encoding)
-            rows = (_with(row, numbers=own) for row, own in beside(rows, scores, "--parser-scores"))
+            rows = (
+                _with(row, numbers=own)
+                for row, own in beside(rows, scores, "--parser-scores", _ONE_EACH)
+            )
         return rows
 
     def table(self, data: Data, *needed: str) -> Iterator[Row]:
@@ -155,17 +161,6 @@ def holds_trees(data: Any, reading: Reading) -> bool:
         return any(row.segment or is_tree(row.text(reading.target_column)) for row in rows)
     except InputError:
         return False
-
-
-def beside(rows: Iterable[Row], others: Iterable[Any], option: str) -> Iterator[tuple[Row, Any]]:
-    for count, (row, other) in enumerate(zip_longest(rows, others)):
-        if row is None or other is None:
-            raise InputError(
-                f"uneven counts: {'the input' if row is None else option} ends after {count:,} "
-                f"sentences, and {option if row is None else 'the input'} goes on. Give one for "
-                "each sentence, in the same order; a failed parse is (())."
-            )
-        yield row, other
 
 
 def other_text(row: Row, other: Row) -> InputError:

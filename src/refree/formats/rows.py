@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 from unicodedata import normalize
 
@@ -117,6 +118,17 @@ class Row:
         raise InputError(
             f"{self.place}: '{name}' {cause}. Write a plain number such as 0.75, or drop the row."
         )
+
+
+def beside(rows: Iterable[Any], others: Iterable[Any], name: str, remedy: str) -> Iterator[Any]:
+    """Pair the input's rows with the items of another file, which must have as many."""
+    for count, (row, other) in enumerate(zip_longest(rows, others)):
+        if row is None or other is None:
+            short, long = ("the input", name) if row is None else (name, "the input")
+            raise InputError(
+                f"uneven counts: {short} ends after {count:,} rows, and {long} goes on. {remedy}"
+            )
+        yield row, other
 
 
 Reader = Callable[[Iterable[str], str, Sequence[str]], Iterator[Row]]

@@ -9,6 +9,7 @@ import numpy as np
 from refree.arrays import Array, ratio
 from refree.feature_table import FeatureTable
 from refree.learning.boosting import boosting_axes, fit_boosting
+from refree.learning.grades import GradeLearner
 from refree.learning.projection import MOST_COMPONENTS, Projection, TrainingSet
 from refree.learning.ridge import fit_ridge
 from refree.learning.search import Axis, Settings
@@ -156,4 +157,15 @@ PRIOR_LEARNERS = {
     name: PriorLearner(name, COLUMN_LEARNERS.get(name.partition("+")[2]))
     for name in ("prior", "prior+ridge", "prior+svr")
 }
-LEARNERS: dict[str, Learner] = {**COLUMN_LEARNERS, **PRIOR_LEARNERS, "wording": WordingLearner()}
+GRADE_LEARNERS = {
+    name: GradeLearner(name, COLUMN_LEARNERS["svr"], threshold, name.endswith("-r"))
+    for prefix, threshold in (("", None), ("lr+", 0), ("lr0.5+", 0.5))
+    for name in (f"{prefix}svr", f"{prefix}svr-r")
+    if name != "svr"
+}
+LEARNERS: dict[str, Learner] = {
+    **COLUMN_LEARNERS,
+    **PRIOR_LEARNERS,
+    **GRADE_LEARNERS,
+    "wording": WordingLearner(),
+}

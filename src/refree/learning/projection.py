@@ -1,5 +1,6 @@
 """Scale a matrix, and reduce it by feature selection or partial least squares."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -54,6 +55,13 @@ class TrainingSet:
         self._table, self._rows, self.labels = table, rows, labels[rows]
         self.prior = table.prior
         self._rotations: dict[int, Array] = {}
+        self._fits: dict[Any, Any] = {}
+
+    def remembered(self, fit: Callable[["TrainingSet", float], Array], setting: float) -> Array:
+        """Fit a part of a learner once, however many of its other settings are tried."""
+        if (fit, setting) not in self._fits:
+            self._fits[fit, setting] = fit(self, setting)
+        return self._fits[fit, setting]
 
     @property
     def matrix(self) -> Array:

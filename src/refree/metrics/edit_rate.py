@@ -2,9 +2,12 @@
 
 import numpy as np
 
-from refree.text.tokens import tokenise
+from refree.arrays import Array
+from refree.metrics.shifts import count_edits
+from refree.text.ragged import Ragged, in_pieces
+from refree.text.tokens import split_at_spaces, tokenise
 
-# The search for shifts takes minutes on a pair much longer than this.
+# The search for shifts grows with the square of the length.
 MAX_WORDS = 1000
 
 
@@ -14,16 +17,21 @@ def hter(translation: str, post_edit: str, *, tokenised: bool = False) -> float 
     Text is tokenised first, unless `tokenised` says that spaces already separate its tokens. An
     empty post-edit scores 1, or 0 if the translation is empty too.
     """
-    from sacrebleu.metrics.lib_ter import translation_edit_rate
-
     if tokenised:
-        words, reference = translation.lower().split(), post_edit.lower().split()
+        keys = split_at_spaces([" ".join(t.lower().split()) for t in (translation, post_edit)]).keys
     else:
-        tokens = tokenise([translation, post_edit])
-        spellings = tokens.spellings(np.arange(len(tokens.keys.values)))
-        words, reference = spellings[: tokens.keys.offsets[1]], spellings[tokens.keys.offsets[1] :]
-    if words == reference:
+        keys = tokenise([translation, post_edit]).keys
+    words, reference = keys[0], keys[1]
+    if np.array_equal(words, reference):
         return 0.0
     if max(len(words), len(reference)) > MAX_WORDS:
         return None
-    return min(1.0, translation_edit_rate(words, reference)[0] / max(len(reference), 1))
+    edits = count_edits(words, np.array([0, len(words)]), reference, np.array([0, len(reference)]))
+    return min(1.0, int(edits[0]) / max(len(reference), 1))
+
+
+def edit_rates(translations: Ragged, references: Ragged) -> Array:
+    """Return TER, with no cap. Long pairs are compared in proportional pieces."""
+    own, theirs, firsts = in_pieces(translations, references)
+    edits = count_edits(own.values, own.offsets, theirs.values, theirs.offsets)
+    return np.add.reduceat(edits, firsts) / np.maximum(references.lengths, 1)

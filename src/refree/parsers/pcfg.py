@@ -11,7 +11,6 @@ from refree.arrays import Array
 from refree.parsers.chart import ROOT, Tables, best_tree, tables_of
 from refree.parsers.lexicon import TagLexicon
 from refree.storage import stored
-from refree.text.characters import SYMBOL
 from refree.text.ragged import Ragged, offsets_of
 from refree.trees.brackets import Trees
 from refree.trees.words import Words
@@ -70,29 +69,37 @@ class Pcfg:
         )
 
     def parse(self, words: Words) -> tuple[Trees, Array]:
-        """Return the best trees, and the natural log of the probability of each with its words.
+        """Return the best trees, and the natural log of the probability of each with its words."""
+        return self.search(words)[:2]
+
+    def search(self, words: Words) -> tuple[Trees, Array, Array]:
+        """Also tell for each sentence whether its tree is one of the grammar's.
 
         A sentence that is too long, or that the grammar has no tree for, gets its best pieces under
         the commonest outermost label, and the sum of their log probabilities.
         """
         scores, bounds = self.lexicon.log_probabilities(words), words.keys.offsets.tolist()
-        pauses = words.tokens.kinds == SYMBOL
         tags, totals = np.zeros(len(scores), np.int32), np.zeros(len(words))
         found, lengths = [np.empty((0, 3), np.int64)], np.zeros(len(words), np.int64)
+        are_whole = np.zeros(len(words), bool)
         for row, (first, end) in enumerate(pairwise(bounds)):
             parts, is_whole = [], end - first <= MOST_WORDS
-            for piece in _pieces(pauses, first, end):
+            for piece in words.tokens.pieces(first, end, MOST_WORDS):
                 brackets, total, fits = best_tree(self._tables, scores[piece], tags[piece])
                 brackets[:, 1:] += piece.start - first
                 parts.append(brackets)
                 totals[row], is_whole = totals[row] + total, is_whole and fits
             if not is_whole and self._commonest_top != ROOT:
                 parts.insert(0, np.array([[self._commonest_top, 0, end - first]]))
-            lengths[row] = sum(map(len, parts))
+            are_whole[row], lengths[row] = is_whole, sum(map(len, parts))
             found += parts
         labels, starts, ends = np.ascontiguousarray(np.concatenate(found).T, np.int32)
         rows = Ragged(labels, offsets_of(lengths))
-        return Trees(self.names, words.keys.with_values(tags), rows, starts, ends), totals
+        return (
+            Trees(self.names, words.keys.with_values(tags), rows, starts, ends),
+            totals,
+            are_whole,
+        )
 
     @cached_property
     def _tables(self) -> Tables:
@@ -104,15 +111,3 @@ class Pcfg:
         firsts = self.rights.values[self.rights.offsets[:-1]]
         own = (self.lefts == ROOT) & (firsts < self.phrases)
         return int(np.bincount(firsts[own], self.counts[own], 1).argmax())
-
-
-def _pieces(pauses: Array, start: int, end: int) -> list[slice]:
-    """Cut a long run of words, after punctuation if there is any near the longest allowed."""
-    pieces = []
-    while start < end:
-        stop = min(start + MOST_WORDS, end)
-        if stop < end:
-            stop -= int(pauses[start + MOST_WORDS // 2 : stop][::-1].argmax())
-        pieces.append(slice(start, stop))
-        start = stop
-    return pieces

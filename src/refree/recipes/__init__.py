@@ -13,6 +13,7 @@ from refree.formats.streams import PathLike, read_lines
 from refree.learning.learners import LEARNERS
 from refree.learning.validation import CRITERIA, Tuning
 from refree.neural.network import PRETRAINED
+from refree.segment import SIDES
 from refree.selection.fda import Fda5
 from refree.selection.interpretants import Budget
 from refree.tasks import TASKS, find_task
@@ -29,6 +30,8 @@ _KEYS: dict[str, Any] = {
     "extends": str,
     "task": str,
     "families": [str],
+    "optional": [str],
+    "sides": [str],
     "columns": [str],
     "pretrained": str,
     **_TUNING,
@@ -36,6 +39,7 @@ _KEYS: dict[str, Any] = {
     "selection": _BUDGET | _FDA,
 }
 _KEYS["for"] = dict.fromkeys(TASKS, _KEYS.copy())
+_MAY_BE_EMPTY = ("families", "optional", "columns", "sides")
 _KINDS = {str: "text", bool: "true or false", int: "a whole number", float: "a number"}
 
 
@@ -45,6 +49,10 @@ class Recipe:
     description: str = ""
     task: str = "translation"
     families: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    """Families that are used only if the option that they need is given."""
+    sides: tuple[str, ...] = SIDES
+    """The texts that features may look at."""
     columns: tuple[str, ...] = ()
     """Numeric input columns to use as features."""
     pretrained: str = "base"
@@ -104,6 +112,8 @@ def _changed(base: Recipe, table: dict[str, Any], task: str | None) -> Recipe:
     return replace(
         base,
         families=tuple(dict.fromkeys([*base.families, *table.get("families", [])])),
+        optional=tuple(table.get("optional", base.optional)),
+        sides=tuple(table.get("sides", base.sides)),
         columns=tuple(dict.fromkeys([*base.columns, *table.get("columns", [])])),
         pretrained=table.get("pretrained", base.pretrained),
         tuning=replace(base.tuning, **pick(table, [*_TUNING, "grid"])),
@@ -113,7 +123,10 @@ def _changed(base: Recipe, table: dict[str, Any], task: str | None) -> Recipe:
 
 def _check(recipe: Recipe) -> None:
     _check_choices("task", [recipe.task], TASKS)
-    _check_choices("feature family", recipe.families, FAMILIES)
+    _check_choices("feature family", recipe.families + recipe.optional, FAMILIES)
+    _check_choices("side", recipe.sides, SIDES)
+    if recipe.families and not recipe.sides:
+        raise InputError("families need text. Give `sides`, or only `columns`.")
     _check_choices("learner", recipe.tuning.learners, LEARNERS)
     _check_choices("criterion", [recipe.tuning.criterion], CRITERIA)
     if not (recipe.families or recipe.columns):
@@ -132,7 +145,7 @@ def _check_types(value: Any, expected: Any, name: str) -> None:
         for key, item in value.items():
             _check_types(item, expected[key], f"`{key}`")
     elif isinstance(expected, list):
-        if not isinstance(value, list) or not (value or name in ("`families`", "`columns`")):
+        if not isinstance(value, list) or not (value or name.strip("`") in _MAY_BE_EMPTY):
             raise InputError(f"{name} must be a list with something in it.")
         for item in value:
             _check_types(item, expected[0], f"each of {name}")

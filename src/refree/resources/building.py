@@ -6,7 +6,9 @@ A resource is named `<side>-<kind>`:
 - `lm` and `backward-lm`: language models;
 - `translations`: an index whose sentence i goes with that side's interpretant i;
 - `lexicon`: the probabilities of the other side's words, given this side's;
-- `spellings`: the interpretants' characters; `ccl`: a parser that has learned from them.
+- `spellings`: the interpretants' characters; `ccl`: a parser that has learned from them;
+- `word-vectors`: random indexing, in a space that the two sides share;
+- `text` and `lm-text`: the sentences themselves, which no model keeps.
 
 `links-index` and `links-diversity` are of the links that it finds in the source's interpretants.
 """
@@ -23,6 +25,7 @@ from refree.resources.diversity import measure_diversity
 from refree.resources.ibm import train_lexicon
 from refree.resources.index import Index
 from refree.resources.kneser_ney import train_language_model
+from refree.resources.random_indexing import WordVectors
 from refree.resources.spellings import Spellings
 from refree.segment import OTHER_SIDE, SIDES, Side
 from refree.selection.interpretants import Interpretants, Selector
@@ -37,8 +40,8 @@ _PRUNE_FROM = 3
 
 CCL = "source-ccl"
 
-_OF_ONE_SIDE = ("index", "diversity", "lm", "backward-lm", "spellings", "ccl")
-_OF_A_PAIR = ("translations", "lexicon")
+_OF_ONE_SIDE = ("index", "diversity", "lm", "backward-lm", "spellings", "ccl", "text", "lm-text")
+_OF_A_PAIR = ("translations", "lexicon", "word-vectors")
 _OF_LINKS = ("links-index", "links-diversity")
 
 
@@ -86,6 +89,10 @@ class _Builder:
                 index = self.get(side, "index")
                 partners = _nearest_others(index) if self._one_language else None
                 return train_lexicon(index, self.get(side, "translations"), partners)
+            case "text":
+                return self._sentences[side]
+            case "word-vectors":
+                return WordVectors(self.get(side, "index"))
             case "spellings":
                 return Spellings.of(self._sentences[side])
             case "words":

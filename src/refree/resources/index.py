@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from refree.arrays import Array, kernel
+from refree.arrays import Array, kernel, ratio
 from refree.storage import stored
 from refree.text.matching import information
 from refree.text.ngrams import Ngrams, NgramTable, occurrence_numbers
@@ -86,6 +86,13 @@ class Index:
                 shares = [0.25, 0.5, 0.75]
                 bounds[order - 1] = np.quantile(counts[counts > 2], shares, method="inverted_cdf")
         return bounds
+
+    def quartile_shares(self, sentences: Ragged, order: int) -> Array:
+        """Return the shares of each sentence's n-grams in the four quartiles, rarest first."""
+        counts = self.counts[self.table.find(self.table.find_words(sentences), order).ids[-1]]
+        quartiles = np.searchsorted(self.quartile_bounds[order - 1], counts)
+        found = [sentences.sum((quartiles == quartile) & (counts > 0)) for quartile in range(4)]
+        return ratio(found, np.maximum(sentences.lengths - order + 1, 0))
 
     def nearest(self, words: Ragged, count: int) -> Array:
         """Return the sentences nearest by tf-idf cosine over words, best first, padded with -1.

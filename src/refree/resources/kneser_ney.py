@@ -22,15 +22,15 @@ _BEGIN = 0
 
 
 def train_language_model(
-    text: Tokens, order: int = 5, *, backward: bool = False, prune_from: int | None = None
+    text: Tokens | Ragged, order: int = 5, *, backward: bool = False, prune_from: int | None = None
 ) -> LanguageModel:
     """Estimate the models of orders 1 to `order`.
 
     N-grams of order `prune_from` (2 or more) and above that occur once are dropped, and their
-    probability goes to the back-off weights.
+    probability goes to the back-off weights. Bare keys give a model with no spellings.
     """
-    markers = marker_keys()
-    sentences = (text.keys.reversed() if backward else text.keys).padded(*markers[:2])
+    markers, keys = marker_keys(), text.keys if isinstance(text, Tokens) else text
+    sentences = (keys.reversed() if backward else keys).padded(*markers[:2])
     declared = Ragged(markers, np.arange(4))
     table, grams = NgramTable.build(Ragged.join([declared, sentences]), order)
     raw = grams.counts(len(table))
@@ -49,7 +49,7 @@ def train_language_model(
         for counts, into in ((raw, top_weights), (continuations, weights)):
             _estimate_order(table, n, counts, keep, suffixes, weights, into)
     weights[_BEGIN, LOG_PROBABILITY] = top_weights[_BEGIN, LOG_PROBABILITY] = _NEVER
-    spellings = pack_spellings(_spellings(table, text))
+    spellings = pack_spellings(_spellings(table, text) if isinstance(text, Tokens) else [])
     return LanguageModel(table.subset(keep), spellings, weights[keep], top_weights[keep], backward)
 
 

@@ -67,13 +67,14 @@ class LanguageModel:
         """Score token keys under the models of the given orders, by default the highest."""
         orders = [min(order, self.order) for order in orders or [self.order]]
         known = self.table.find_words(sentences.reversed() if self.backward else sentences)
-        words, offsets, unknown_words = _framed(known.values, known.offsets, *self._markers)
+        words, offsets, unknown_words = _framed(known.values, known.offsets, *self.markers)
         ids = self.table.find(Ragged(words, offsets), max(orders)).ids
         scores = [_score(ids[:order], offsets, self.weights, self.top_weights) for order in orders]
         return SentenceScores(np.array(scores), unknown_words)
 
     @cached_property
-    def _markers(self) -> list[int]:
+    def markers(self) -> list[int]:
+        """The ids of the `MARKERS`."""
         return self.table.find_words(Ragged(marker_keys(), np.array([0, 3]))).values.tolist()
 
 

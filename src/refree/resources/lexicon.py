@@ -9,13 +9,11 @@ import numpy as np
 from refree.arrays import Array, kernel
 from refree.storage import stored
 from refree.text.keytable import KeyTable
-from refree.text.ragged import Ragged, offsets_of
+from refree.text.ragged import Ragged, in_pieces
 
 FLOOR = 1e-7
 MAX_JUMP = 30
 LONGEST_UNIT = 3
-# Longer pairs are aligned in proportional pieces, so that time grows in step with length.
-_PIECE_TOKENS = 200
 
 
 class Alignment(NamedTuple):
@@ -28,6 +26,8 @@ class Alignment(NamedTuple):
     """In bits, of the posterior over the given words and NULL."""
     jump: Array
     """How far the likeliest link lies from the diagonal, as a share of the sentence."""
+    link: Array
+    """The place of the given word that it links to, in its piece; -1 if NULL is likelier."""
 
 
 @stored("lexicon")
@@ -87,12 +87,12 @@ class Lexicon:
         return self._unit_logs(given, generated)
 
     def align(self, given: Ragged, generated: Ragged) -> Alignment:
-        given, generated, _ = _in_pieces(given, generated)
+        given, generated, _ = in_pieces(given, generated)
         pairs = (given.values, given.offsets, generated.values, generated.offsets)
         return Alignment(*_align(self._table(self.ibm2), pairs, self.jumps, self.null_share))
 
     def _pair_unit_logs(self, given: Ragged, generated: Ragged) -> Array:
-        given, generated, first_pieces = _in_pieces(given, generated)
+        given, generated, first_pieces = in_pieces(given, generated)
         return np.add.reduceat(self._unit_logs(given, generated), first_pieces, axis=1)
 
     def _unit_logs(self, given: Ragged, generated: Ragged) -> Array:
@@ -118,19 +118,6 @@ class Lexicon:
     @cached_property
     def _vocabularies(self) -> tuple[KeyTable, KeyTable]:
         return KeyTable.of(self.given_keys), KeyTable.of(self.generated_keys)
-
-
-def _in_pieces(given: Ragged, generated: Ragged) -> tuple[Ragged, Ragged, Array]:
-    """Cut long pairs into equally many pieces a side; also return each pair's first piece."""
-    counts = 1 + np.maximum(given.lengths, generated.lengths) // _PIECE_TOKENS
-    pieces = Ragged(np.repeat(counts, counts), offsets_of(counts))
-    rows, places = pieces.row_of_each_value(), pieces.place_in_row()
-
-    def cut(side: Ragged) -> Ragged:
-        starts = side.offsets[rows] + side.lengths[rows] * places // pieces.values
-        return Ragged(side.values, np.append(starts, len(side.values)))
-
-    return cut(given), cut(generated), pieces.offsets[:-1]
 
 
 @kernel
@@ -207,7 +194,7 @@ def _align(
     null_share: float,
 ) -> Array:
     given, given_offsets, generated, offsets = pairs
-    result = np.zeros((4, len(generated)))
+    result = np.zeros((5, len(generated)))
     for row in range(len(offsets) - 1):
         own = given[given_offsets[row] : given_offsets[row + 1]]
         links = _links(table, own, generated[offsets[row] : offsets[row + 1]])
@@ -219,6 +206,7 @@ def _align(
                 priors[word] = jumps[min(max(word - diagonal, -MAX_JUMP), MAX_JUMP) + MAX_JUMP]
                 weight += priors[word]
             total = weighted_logs = best = strongest = jump = 0.0
+            link = -1
             for word in range(len(own) + 1):
                 is_word = word < len(own)
                 prior = priors[word] / weight * (1 - null_share) if is_word else null_share
@@ -228,8 +216,9 @@ def _align(
                 if is_word and links[word, at] > 0:
                     strongest = max(strongest, links[word, at])
                     if joint > best:
-                        best, jump = joint, abs(word - diagonal) / len(own)
+                        best, jump, link = joint, abs(word - diagonal) / len(own), word
             token = offsets[row] + at
             result[0, token], result[1, token], result[3, token] = total, strongest, jump
             result[2, token] = np.log2(total) - weighted_logs / total
+            result[4, token] = link if best > joint else -1
     return result

@@ -78,6 +78,13 @@ class Matches:
         brevity = np.exp(np.minimum(0, 1 - ratio(other[0], own[0])))
         return bleu(self.counts[_CLIPPED], own) * brevity * (other[0] > 0)
 
+    def chrf(self) -> Array:
+        """chrF (Popović 2015) of characters, over the orders that both sides have."""
+        own, other, shared = self.counts[[_OWN_TOKENS, _OTHER_TOKENS, _CLIPPED]]
+        orders = ((own > 0) & (other > 0)).sum(axis=0)
+        precision, recall = (ratio(ratio(shared, n).sum(axis=0), orders) for n in (own, other))
+        return ratio(5 * precision * recall, 4 * precision + recall)
+
     def nist(self) -> Array:
         """NIST of the sentence against the other, when the weights are `information`."""
         own, other = self.counts[_OWN_TOKENS], self.counts[_OTHER_TOKENS]

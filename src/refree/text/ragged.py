@@ -9,6 +9,9 @@ import numpy as np
 from refree.arrays import Array, kernel, ratio
 from refree.storage import stored
 
+# Longer pairs are compared in proportional pieces, so that time grows in step with length.
+_PIECE_TOKENS = 200
+
 
 def offsets_of(lengths: Array) -> Array:
     """Return where each row starts, followed by where the last one ends."""
@@ -121,6 +124,19 @@ class Ragged:
         filled = self.lengths > 0
         result[filled] = operation.reduceat(values, self.offsets[:-1][filled], dtype=np.float64)
         return result
+
+
+def in_pieces(one: Ragged, other: Ragged) -> tuple[Ragged, Ragged, Array]:
+    """Cut long pairs into equally many pieces a side; also return each pair's first piece."""
+    counts = 1 + np.maximum(one.lengths, other.lengths) // _PIECE_TOKENS
+    pieces = Ragged(np.repeat(counts, counts), offsets_of(counts))
+    rows, places = pieces.row_of_each_value(), pieces.place_in_row()
+
+    def cut(side: Ragged) -> Ragged:
+        starts = side.offsets[rows] + side.lengths[rows] * places // pieces.values
+        return Ragged(side.values, np.append(starts, len(side.values)))
+
+    return cut(one), cut(other), pieces.offsets[:-1]
 
 
 @kernel

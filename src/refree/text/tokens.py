@@ -73,18 +73,29 @@ class Tokens:
         starts = np.maximum(self.starts, self.ends - length)
         return self.keys.with_values(self._span_keys(starts, self.ends))
 
-    def character_keys(self) -> Ragged:
+    def character_keys(self, *, spaces: bool = True) -> Ragged:
         """Return a key for each character, with one space for each run of them between tokens."""
         text = self.characters
         visible = characters.character_kinds()[text.values] != SPACE
         starts = np.arange(len(visible), dtype=np.int32)
         keep = visible.copy()
-        keep[self.starts[self.keys.place_in_row() > 0] - 1] = True
+        keep[self.starts[self.keys.place_in_row() > 0] - 1] |= spaces
         # A space is hashed as nothing at all, which makes every kind of space the same.
         return text.with_values(self._span_keys(starts, starts + visible)).where(keep)
 
     def _span_keys(self, starts: Array, ends: Array) -> Array:
         return _hash_spans(self.characters.values, starts, ends, characters.folded_forms())
+
+    def pieces(self, start: int, end: int, most: int) -> list[slice]:
+        """Cut a long run of tokens, after a symbol if there is any near the longest allowed."""
+        pieces = []
+        while start < end:
+            stop = min(start + most, end)
+            if stop < end:
+                stop -= int((self.kinds[start + most // 2 : stop] == SYMBOL)[::-1].argmax())
+            pieces.append(slice(start, stop))
+            start = stop
+        return pieces
 
     def among(self, words: str) -> Array:
         """Mark the tokens that are among the given ones."""

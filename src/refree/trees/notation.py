@@ -191,13 +191,19 @@ def _scan(
             if depth == MAX_DEPTH:
                 fault = _TOO_DEEP
                 break
-            named = at > label_start
+            is_named = at > label_start
             at, line = _skip_spaces(text, at, line)
+            if not is_named and at < len(text) and _IN_NAME[text[at]]:
+                # `( NP (` has a space before its label, and `( ;)` is a word with no tag.
+                spaced_key, end = _read_name(text, at)
+                end, end_line = _skip_spaces(text, end, line)
+                if end < len(text) and text[end] != _CLOSE:
+                    key, label_start, at, line = spaced_key, at, end, end_line
             if at < len(text) and _IN_NAME[text[at]]:
                 tag_keys[words], tag_starts[words], word_starts[words] = key, label_start, at
                 word_keys[words], at = _read_name(text, at)
                 at, line = _skip_spaces(text, at, line)
-                if at == len(text) or text[at] != _CLOSE or not named:
+                if at == len(text) or text[at] != _CLOSE:
                     fault = _UNFINISHED if at == len(text) else _UNTAGGED
                     break
                 at, words = at + 1, words + 1

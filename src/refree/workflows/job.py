@@ -1,13 +1,14 @@
 """What `train` and `plan` are given: settle the task and the recipe, and read the inputs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from typing import Any
 
 from refree.errors import InputError
 from refree.formats import Data
 from refree.formats.fields import Reading
 from refree.formats.parses import ParseReading, holds_trees
+from refree.formats.quest import QuestFiles
 from refree.formats.streams import PathLike
 from refree.recipes import Recipe, load_recipe
 from refree.segment import Segment
@@ -15,6 +16,8 @@ from refree.tasks import PARSING, Task, find_task
 from refree.workflows.labelled import Labelled, read_labelled
 from refree.workflows.labelled_parses import Truth, read_labelled_parses, read_treebank
 from refree.workflows.labelling import with_edit_rates
+from refree.workflows.material import Material, by_language
+from refree.workflows.unlabelled import open_corpora
 
 
 @dataclass(frozen=True)
@@ -35,19 +38,21 @@ class Job:
         reading: Mapping[str, Any],
     ) -> "Job":
         """With no `task`, trees in the input or an option for parses make it `parse`."""
-        treebank = None if isinstance(treebank, list | tuple) and not treebank else treebank
-        of_parses = {field.name: getattr(truth, field.name) for field in fields(truth)[2:]}
-        of_parses["treebank"] = treebank
-        implied = treebank, truth.parser, reading.get("second_parse"), reading.get("parser_scores")
+        implied = truth.parser, reading.get("second_parse"), reading.get("parser_scores")
         if task is None and (
             any(value is not None for value in implied)
             or holds_trees(data, PARSING.reading(reading))
         ):
             task = PARSING.name
         recipe = load_recipe(recipe, task)
+        if isinstance(data, QuestFiles):
+            learners = [name for name in recipe.tuning.learners if name != "wording"] or ["svr"]
+            recipe = replace(recipe, tuning=replace(recipe.tuning, learners=learners))
+            recipe = replace(recipe, families=(), optional=(), sides=(), columns=data.columns)
         chosen = find_task(recipe.task)
+        of_parses = {"measure": truth.measure, "prm": truth.prm, "parser": truth.parser}
         chosen.refuse(of_parses if chosen.has_target else {"langs": langs})
-        how = chosen.reading(reading)
+        how = replace(chosen.reading(reading), has_text=bool(recipe.sides))
         return Job(recipe, how, truth, read_treebank(treebank, how.encoding))
 
     @property
@@ -69,4 +74,19 @@ class Job:
         if isinstance(reading, ParseReading):
             given = label, group, truth, self.treebank, threads
             return read_labelled_parses(data, reading, recipe, *given), label
-        return read_labelled(data, reading, label, group, recipe.columns), label
+        labelled = read_labelled(data, reading, label, group, recipe.columns)
+        return replace(labelled, inputs=recipe.sides), label
+
+    def material(
+        self, corpus: Any, swap: bool, langs: str | None, tagged: Any, post_edits: Any
+    ) -> Material:
+        if not self.task.has_target:
+            self.task.refuse({"tagged": tagged or None, "post_edits": post_edits})
+        return Material(
+            open_corpora(corpus, swap, self.reading.encoding),
+            langs,
+            treebank=self.treebank,
+            tagged=by_language(tagged),
+            post_edits=post_edits,
+            reading=self.reading,
+        )

@@ -13,7 +13,7 @@ from refree.formats.fields import Reading
 from refree.formats.rows import Row
 from refree.learning.splits import link_groups
 from refree.progress import note
-from refree.segment import MAX_CHARACTERS, TARGET, Segment
+from refree.segment import MAX_CHARACTERS, SIDES, Segment
 from refree.selection.interpretants import fingerprints
 from refree.text.ragged import Ragged
 
@@ -72,8 +72,11 @@ class Labelled:
     groups: Array
     references: Sequence[str] = ()
     edit_rates: bool = False
-    inputs: tuple[str, ...] = (TARGET,)
-    """What the segments hold beside their source."""
+    inputs: tuple[str, ...] = SIDES
+    """What a model will read of the segments."""
+    rows: Sequence[Row] = ()
+    """All rows, those that are left out too; `places` says which each segment came from."""
+    places: Sequence[int] = ()
     measure: str | None = None
     """This and the rest are known of parses with gold trees."""
     right: Ragged | None = None
@@ -84,21 +87,19 @@ class Labelled:
 def read_labelled(
     data: Data, reading: Reading, label: str, group: str | None, numbers: Sequence[str]
 ) -> Labelled:
-    needed = [label, *([group] if group else []), *numbers]
-    rows, segments = [], []
-    for row in _all_rows(data, reading, needed):
-        segment = reading.segment(row, numbers, alternatives=True)
-        if is_within_limit(row, segment):
-            rows.append(row)
-            segments.append(segment)
+    every = list(_all_rows(data, reading, [label, *([group] if group else []), *numbers]))
+    segments = [reading.segment(row, numbers, alternatives=True) for row in every]
+    places = [n for n, row in enumerate(every) if is_within_limit(row, segments[n])]
+    rows, segments = [every[n] for n in places], [segments[n] for n in places]
     name = name_of_input(data, rows)
     labels = checked_labels([row.number(label) for row in rows], name, label, LEAST_ROWS)
-    keys: list[Any] = [fingerprints([segment.source for segment in segments]).tolist()]
+    sources = fingerprints([segment.source for segment in segments]).tolist()
+    keys: list[Any] = [sources if reading.has_text else places]
     if group:
         # Rows with no group are not thereby related.
         keys.append([row.text(group).strip() or index for index, row in enumerate(rows)])
-    groups = link_groups(*keys)
-    return Labelled(segments, labels, groups, references_of(rows), holds_edit_rates(label, rows))
+    found = references_of(rows), holds_edit_rates(label, rows)
+    return Labelled(segments, labels, link_groups(*keys), *found, rows=every, places=places)
 
 
 def is_within_limit(row: Row, segment: Segment) -> bool:

@@ -17,7 +17,7 @@ from refree.formats.streams import PathLike
 from refree.parser import GOLD, PARSERS, Parser, load_parser
 from refree.progress import note
 from refree.recipes import Recipe
-from refree.segment import PARSE, PARSER_SCORE, SECOND_PARSE, Segment
+from refree.segment import PARSE, PARSER_SCORE, SECOND_PARSE, SOURCE, Segment
 from refree.selection.interpretants import fingerprints
 from refree.text.ragged import Ragged
 from refree.trees.words import Words
@@ -56,9 +56,10 @@ def read_treebank(data: Data | None, encoding: str | None) -> list[Segment]:
     return trees
 
 
-def without_sentences(trees: Sequence[Segment], sentences: Sequence[str]) -> list[Segment]:
-    is_barred = np.isin(fingerprints([tree.source for tree in trees]), fingerprints(sentences))
-    return [tree for tree, barred in zip(trees, is_barred.tolist(), strict=True) if not barred]
+def without_sentences(trees: Sequence[Segment], barred: Array) -> list[Segment]:
+    """Leave out the trees whose sentences have one of these fingerprints."""
+    is_barred = np.isin(fingerprints([tree.source for tree in trees]), barred)
+    return [tree for tree, own in zip(trees, is_barred.tolist(), strict=True) if not own]
 
 
 def read_labelled_parses(
@@ -89,7 +90,7 @@ def read_labelled_parses(
         note(f"{len(rows) - len(usable):,} failed parses or empty rows are left out of training.")
     rows, kept = [rows[place] for place in usable], np.array(usable, np.int64)
     labels = checked_labels(labels[kept].tolist(), name, label, LEAST_ROWS)
-    inputs = [PARSE] * reading.needs_trees + [LINKS] * (LINKS in recipe.families)
+    inputs: list[str] = [SOURCE, *[PARSE] * reading.needs_trees, *{LINKS} & {*recipe.families}]
     inputs += _extras(rows[0]) if any(part.welcomes for part in parts) else []
     reading = reading.expecting(inputs)
     numbers = [*recipe.columns, *(name for name in inputs if name.startswith(PARSER_SCORE))]
@@ -186,9 +187,9 @@ def _parsers_with_new_rows(
         if seen.any():
             note(f"{seen.sum():,} sentences are left out, since the parser was trained on them.")
         yield parser, [row for row, is_seen in zip(rows, seen, strict=True) if not is_seen]
-    elif others := without_sentences(treebank, sentences):
+    elif others := without_sentences(treebank, fingerprints(sentences)):
         yield Parser.learn(parser, others), rows
     else:
         for fold in np.array_split(np.arange(len(rows)), _JACKKNIFE_FOLDS):
-            others = without_sentences(trees, [sentences[row] for row in fold])
+            others = without_sentences(trees, fingerprints([sentences[row] for row in fold]))
             yield Parser.learn(parser, others), [rows[row] for row in fold]

@@ -1,6 +1,6 @@
 """How many labels are needed: to know the mean score, and to train a predictor."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -17,8 +17,7 @@ from refree.threads import one_blas_thread
 from refree.workflows.job import Job
 from refree.workflows.labelled import checked_labels
 from refree.workflows.labelled_parses import Truth
-from refree.workflows.preparation import Material, prepare_features
-from refree.workflows.unlabelled import open_corpora
+from refree.workflows.preparation import prepare_features
 
 _LEAST_CURVE_ROWS = 50
 
@@ -40,6 +39,8 @@ def plan(
     corpus: Any = None,
     swap: bool = False,
     treebank: Data | None = None,
+    tagged: Mapping[str, PathLike] | Sequence[str] | None = None,
+    post_edits: Data | None = None,
     seed: int = 0,
     threads: int | None = None,
     **reading: Any,
@@ -69,7 +70,7 @@ def plan(
     }
     if not curve:
         return result
-    found = map(rows[0].has, (how.source_column, how.target_column))
+    found = map(rows[0].has, (how.source_column, how.target_column) * how.has_text)
     has_texts = size >= _LEAST_CURVE_ROWS and (all if job.task.has_target else any)(found)
     labelled = job.read(rows, label, group, threads)[0] if has_texts else None
     if labelled is None or labelled.groups.max() + 1 < 5:
@@ -77,7 +78,7 @@ def plan(
             f"A learning curve needs texts: {_LEAST_CURVE_ROWS} rows or more, in 5 groups or more."
         )
         return result
-    material = Material(open_corpora(corpus, swap, how.encoding), langs, treebank=job.treebank)
+    material = job.material(corpus, swap, langs, tagged, post_edits)
     calibration = np.zeros(len(labelled.labels), bool)
     table = prepare_features(labelled, calibration, material, recipe, seed, threads)[1]
     with one_blas_thread():

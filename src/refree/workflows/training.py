@@ -1,5 +1,6 @@
 """Train a model on labelled rows."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,8 +20,8 @@ from refree.text.languages import parse_languages
 from refree.trees.words import Words
 from refree.workflows.job import Job
 from refree.workflows.labelled_parses import Truth
-from refree.workflows.preparation import Material, prepare_features
-from refree.workflows.unlabelled import open_corpora, read_task_text
+from refree.workflows.preparation import prepare_features
+from refree.workflows.unlabelled import read_task_text
 
 
 def train(
@@ -40,6 +41,8 @@ def train(
     source_lm: PathLike | None = None,
     target_lm: PathLike | None = None,
     treebank: Data | None = None,
+    tagged: Mapping[str, PathLike] | Sequence[str] | None = None,
+    post_edits: Data | None = None,
     parser: Parser | PathLike | None = None,
     measure: str | None = None,
     prm: PathLike | None = None,
@@ -68,13 +71,18 @@ def train(
     source_lm, target_lm
         ARPA files to use in place of the forward language models.
     treebank
-        Trees to learn from, usually the parser's training set. They serve as corpus too.
+        Trees to learn from, usually the parser's training set, which then serves as corpus too.
+        For translations, English trees to make error grammars of.
+    tagged
+        CoNLL-U or a UDPipe model, by language.
+    post_edits
+        Other rows with a `target` and its `post_edit`, to learn an error grammar from.
     parser
         `ccl`, `pcfg` or a trained parser, to parse `data`, which then holds the true trees.
     measure, prm
         How parses are compared with true trees, as in `label`.
     **reading
-        The fields of `Reading` or `ParseReading`, such as `source_column` or `second_parse`.
+        The fields of `Reading` or `ParseReading`, such as `source_column` or `translator`.
     """
     truth = Truth(gold, gold_column, measure, prm, parser)
     job = Job.of(data, recipe, task, truth, treebank, langs, reading)
@@ -87,12 +95,8 @@ def train(
             f"too few groups: the rows fall into {labelled.groups.max() + 1}, and rows that share "
             "a source or a --group are never parted. Label more sources, or leave out --group."
         )
-    material = Material(
-        open_corpora(corpus, swap, how.encoding),
-        langs,
-        language_models={"source": source_lm, "target": target_lm},
-        treebank=job.treebank,
-    )
+    material = job.material(corpus, swap, langs, tagged, post_edits)
+    material = replace(material, language_models={"source": source_lm, "target": target_lm})
     if for_text is not None:
         upcoming, references = read_task_text(for_text, replace(how, format=None))
         material = replace(material, upcoming=upcoming, upcoming_references=references)

@@ -29,6 +29,12 @@ _MODULES = (
     "treef",
     "evidence",
     "units",
+    "quest30",
+    "tag_models",
+    "pseudo_reference",
+    "glass_box",
+    "random_indexing",
+    "error_grammars",
 )
 
 FAMILIES: dict[str, Family] = {

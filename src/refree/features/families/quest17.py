@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from refree.arrays import ratio
 from refree.features.batch import Batch
-from refree.features.family import Column, Family, Part, for_both_sides
-from refree.segment import Side
+from refree.features.family import Column, Family, Part
+from refree.features.quest import punctuation_marks, quartile_columns
+from refree.segment import SIDES, TARGET, Side
 from refree.text.ngrams import first_in_row
 
-_PUNCTUATION = ". , : ; ? ! ¿ ¡ 。 、 । ، ؛ ؟"
-_QUARTILE_IDS = {1: (1046, 1049), 2: (1050, 1053), 3: (1054, 1057)}
+
+def _tokens(batch: Batch) -> Iterator[Column]:
+    for side in batch.sides:
+        name = f"{1001 + SIDES.index(side)}_{side}_tokens"
+        yield Column(name, f"{side} tokens", batch.tokens(side).keys.lengths)
 
 
-def _lengths(batch: Batch) -> Iterator[Column]:
-    for number, side in zip((1001, 1002), batch.sides, strict=False):
-        yield Column(f"{number}_{side}_tokens", f"{side} tokens", batch.tokens(side).keys.lengths)
+def _token_length(batch: Batch) -> Iterator[Column]:
     source = batch.tokens("source")
     yield Column("1006_token_length", "mean source token length", source.keys.mean(source.widths))
 
@@ -54,42 +54,29 @@ def _translations(batch: Batch) -> Iterator[Column]:
 
 
 def _frequencies(batch: Batch) -> Iterator[Column]:
-    index, source = batch.index("source"), batch.tokens("source").keys
-    ids = index.table.find(index.table.find_words(source), 3).ids
-    for order, (rare_id, common_id) in _QUARTILE_IDS.items():
-        counts, total = index.counts[ids[order - 1]], np.maximum(source.lengths - order + 1, 0)
-        first, _, third = index.quartile_bounds[order - 1]
-        yield Column(
-            f"{rare_id}_rare_{order}grams",
-            f"share of source {order}-grams in the corpus's lowest frequency quartile",
-            ratio(source.sum((counts > 0) & (counts <= first)), total),
-        )
-        yield Column(
-            f"{common_id}_common_{order}grams",
-            f"share of source {order}-grams in the corpus's highest frequency quartile",
-            ratio(source.sum(counts > third), total),
-        )
-    types = first_in_row(source)
-    seen = ratio(source.sum(types & (ids[0] >= 0)), source.sum(types))
+    yield from quartile_columns(batch, 0, 3)
+    source = batch.tokens("source").keys
+    types = source.where(first_in_row(source))
+    seen = types.mean(batch.index("source").table.find_words(types).values >= 0)
     yield Column("1058_seen_types", "share of source types seen in the corpus", seen)
 
 
 def _punctuation(batch: Batch) -> Iterator[Column]:
-    for number, side in zip((1074, 1075), batch.sides, strict=False):
-        tokens = batch.tokens(side)
-        marks = tokens.keys.sum(tokens.among(_PUNCTUATION))
-        yield Column(f"{number}_{side}_punctuation", f"punctuation marks in the {side}", marks)
+    for side in batch.sides:
+        name = f"{1074 + SIDES.index(side)}_{side}_punctuation"
+        yield Column(name, f"punctuation marks in the {side}", punctuation_marks(batch, side))
 
 
 FAMILY = Family(
     "QuEst's 17 baseline features",
     (
-        Part(_lengths),
+        Part(_tokens, reads=()),
+        Part(_token_length),
         Part(partial(_log_probability, 1009, "source"), ("source-lm",)),
-        for_both_sides(partial(_log_probability, 1012, "target"), "target-lm"),
-        for_both_sides(_repetition),
+        Part(partial(_log_probability, 1012, "target"), ("target-lm",), (TARGET,)),
+        Part(_repetition, reads=(TARGET,)),
         Part(_translations, ("source-lexicon", "source-index")),
         Part(_frequencies, ("source-index",)),
-        Part(_punctuation),
+        Part(_punctuation, reads=()),
     ),
 )

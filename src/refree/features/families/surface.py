@@ -41,7 +41,7 @@ def _columns(batch: Batch) -> Iterator[Column]:
             share = own.keys.mean(marked[kind])
             yield Column(f"{side}.{kind}", f"share of {what} among the {side}'s tokens", share)
         if len(tokens) == 1:
-            yield Column(f"source.{kind}.count", f"{what} in the source", kept[0].lengths)
+            yield Column(f"{batch.sides[0]}.{kind}.count", f"number of {what}", kept[0].lengths)
             continue
         added = kept[1].lengths - kept[0].lengths
         yield Column(f"{kind}.added", f"{what} in the target, less those in the source", added)
@@ -58,4 +58,4 @@ def _columns(batch: Batch) -> Iterator[Column]:
     yield Column("same_end", "1 if both sides end in the same token", both & (ends[0] == ends[1]))
 
 
-FAMILY = Family("numbers, symbols, capitals and repeats on each side", (Part(_columns),))
+FAMILY = Family("numbers, symbols, capitals and repeats on each side", (Part(_columns, reads=()),))

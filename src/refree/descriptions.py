@@ -1,0 +1,59 @@
+"""A line about each kind of resource, for `refree info`."""
+
+from refree.learning.units import UnitModel
+from refree.neural.network import Network
+from refree.neural.sentence_encoder import SentenceEncoder
+from refree.parsers.ccl import Ccl
+from refree.resources.error_grammars import ErrorGrammars
+from refree.resources.familiarity import Familiarity
+from refree.resources.index import Index
+from refree.resources.language_model import LanguageModel
+from refree.resources.lexicon import Lexicon
+from refree.resources.random_indexing import WordVectors
+from refree.resources.scheme import Scheme
+from refree.resources.spellings import Spellings
+from refree.resources.tagging import PosTagger, TagModel
+from refree.resources.treebank import Treebank
+from refree.translators import Held
+
+
+def describe(resource: object) -> str:
+    match resource:
+        case Index():
+            return f"{len(resource):,} sentences, {resource.words:,} tokens"
+        case LanguageModel():
+            words, grams = len(resource.table.word_keys), len(resource.table)
+            return f"order {resource.order}, {words:,} words, {grams:,} n-grams"
+        case Familiarity():
+            return f"hashes of {len(resource.term_keys):,} terms of the training rows"
+        case Network(name=name, shape=shape):
+            return f"{name}: {shape.layers} layers of {shape.encoder.repository}"
+        case SentenceEncoder(shape=shape):
+            return shape.encoder.repository
+        case Lexicon():
+            return f"{len(resource.ibm1):,} word pairs"
+        case Scheme():
+            return f"{resource.kind}: {' '.join(resource.labels)}"
+        case Treebank():
+            return f"counts and classifiers from {len(resource.fingerprints):,} trees"
+        case UnitModel():
+            return f"{len(resource.raters)} classifiers, each without a fold of the rows"
+        case Ccl():
+            return f"a CCL parser of {len(resource.word_keys):,} words"
+        case Spellings():
+            return "the interpretants' text"
+        case Held(decoder=None):
+            return f"{resource.kind} {resource.name}".strip() + f", {'-'.join(resource.languages)}"
+        case Held(decoder=decoder) if decoder:
+            return f"{len(decoder.table.words):,} phrase pairs, {'-'.join(resource.languages)}"
+        case PosTagger():
+            return "a UDPipe model"
+        case TagModel():
+            return f"n-grams of tags and {len(resource.kept_words):,} stop words"
+        case ErrorGrammars():
+            return f"three grammars, of up to {len(resource.union.lefts):,} rules"
+        case WordVectors():
+            return "random indexing of the interpretants"
+        case tuple():
+            return f"the {len(resource)} commonest"
+    return "counts by n-gram"

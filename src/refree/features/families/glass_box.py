@@ -1,0 +1,29 @@
+"""Inverse glass-box scores: what a translator's own models make of translating the target."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from refree.arrays import ratio
+from refree.features.batch import Batch
+from refree.features.family import Column, Family, Part
+from refree.segment import BACK, TARGET, THIRD
+
+
+def _columns(role: str, prefix: str, where: str, batch: Batch) -> Iterator[Column]:
+    names, words = batch.resources[role].score_names, batch.tokens("target").keys.lengths
+    scores = np.array([found.scores for found in batch.translated(role)])
+    for name, values in zip(names, scores.T, strict=True):
+        meaning = f"the translator's {name.replace('_', ' ')}, translating the target {where}"
+        yield Column(f"{prefix}.{name}", meaning, values)
+        yield Column(f"{prefix}.{name}.per_word", f"{meaning}, per token", ratio(values, words))
+
+
+FAMILY = Family(
+    "a translator's own scores on the target",
+    (
+        Part(partial(_columns, BACK, "back", "back"), (BACK,), (TARGET,)),
+        Part(partial(_columns, THIRD, "third", "into a third language"), (THIRD,), (TARGET,)),
+    ),
+)

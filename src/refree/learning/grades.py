@@ -1,0 +1,94 @@
+"""Labels as a few grades: SVR that is rounded to them, and logistic regression that goes first."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.feature_table import FeatureTable
+from refree.learning.projection import TrainingSet
+from refree.learning.search import Axis, Settings
+from refree.storage import stored
+
+if TYPE_CHECKING:
+    from refree.learning.learners import ColumnLearner, Pipeline
+
+_MOST_GRADES = 10
+
+
+def grades_of(labels: Array) -> Array:
+    """Return the labels' few values, or 3 to 10 whole numbers, or else their thirds' medians."""
+    distinct, whole = np.unique(labels), np.unique(np.round(labels))
+    if len(distinct) <= _MOST_GRADES:
+        return distinct
+    is_graded = 3 <= len(whole) <= _MOST_GRADES and np.std(labels) > 0.5
+    return whole if is_graded else np.unique(np.quantile(labels, [1 / 6, 1 / 2, 5 / 6]))
+
+
+def nearest_grade(values: Array, grades: Array) -> Array:
+    return grades[np.searchsorted((grades[1:] + grades[:-1]) / 2, values)]
+
+
+@stored("graded")
+@dataclass(frozen=True)
+class Graded:
+    """Takes a grade if its decision value alone passes 0, and otherwise the fallback's score."""
+
+    fallback: "Pipeline"
+    grades: Array
+    weights: Array
+    """Of shape (column, grade), with a last row for the intercepts less the threshold."""
+    rounds: bool
+
+    @property
+    def dimensions(self) -> int:
+        return self.fallback.dimensions
+
+    def predict(self, table: FeatureTable) -> Array:
+        matrix = self.fallback.projection(table.matrix)
+        scores = self.fallback.predictor.predict(matrix)
+        scores = nearest_grade(scores, self.grades) if self.rounds else scores
+        passes = matrix @ self.weights[:-1] + self.weights[-1] > 0
+        return np.where(passes.sum(axis=1) == 1, self.grades[passes.argmax(axis=1)], scores)
+
+
+@dataclass(frozen=True)
+class GradeLearner:
+    name: str
+    fallback: "ColumnLearner"
+    threshold: float | None
+    """None for no logistic regression."""
+    rounds: bool
+
+    @property
+    def search_rows(self) -> int:
+        return self.fallback.search_rows
+
+    def axes(self, rows: int, columns: int, ridge_error: float) -> dict[str, Axis]:
+        axes = self.fallback.axes(rows, columns, ridge_error)
+        return (
+            axes if self.threshold is None else axes | {"lr_c": Axis((0.01, 0.1, 1), 10, 1e-4, 100)}
+        )
+
+    def fit(self, data: TrainingSet, settings: Settings, seed: int) -> Graded:
+        own, grades = dict(settings), grades_of(data.labels)
+        c, weights = own.pop("lr_c", 1), np.zeros((data.scaling.dimensions + 1, len(grades)))
+        if self.threshold is not None and data.scaling.dimensions and len(grades) > 1:
+            weights += data.remembered(_one_against_the_rest, c)
+            weights[-1] -= self.threshold
+        return Graded(self.fallback.fit(data, own, seed), grades, weights, self.rounds)
+
+
+def _one_against_the_rest(data: TrainingSet, c: float) -> Array:
+    from sklearn.linear_model import LogisticRegression
+
+    matrix, grades = data.scaling(data.matrix), grades_of(data.labels)
+    classes = nearest_grade(data.labels, grades)
+    weights = np.zeros((matrix.shape[1] + 1, len(grades)))
+    for column, grade in enumerate(grades):
+        weights[-1, column] = -1
+        if 0 < (classes == grade).mean() < 1:
+            model = LogisticRegression(C=c, solver="newton-cholesky").fit(matrix, classes == grade)
+            weights[:, column] = *model.coef_[0], model.intercept_[0]
+    return weights

@@ -1,0 +1,151 @@
+"""Part-of-speech tags by UDPipe (Straka and Straková 2017), and text rewritten as tags."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.errors import InputError, ModelError
+from refree.resources.kneser_ney import train_language_model
+from refree.resources.language_model import LanguageModel
+from refree.storage import stored
+from refree.text.ragged import Ragged, offsets_of
+from refree.text.tokens import Tokens, split_at_spaces, tokenise
+from refree.trees.conllu import Sentence
+
+ORDERS = (3, 5)
+
+# Only universal tags are learned, and few guesses at unknown words make tagging four times as fast.
+_SETTINGS = (
+    "iterations=3;guesser_suffix_rules=4;guesser_enrich_dictionary=2;use_lemma=0;provide_lemma=0;"
+    "use_feats=0;provide_feats=0;use_xpostag=0;provide_xpostag=0"
+)
+_COMMONEST_AS_STOP_WORDS = 100
+
+
+@dataclass(frozen=True)
+class TaggedText:
+    words: list[list[str]]
+    tags: list[list[str]]
+
+    @staticmethod
+    def of(sentences: Sequence[Sentence]) -> "TaggedText":
+        """Cut a treebank's words into refree's tokens, each with its word's tag."""
+        pieces = iter(_spelled(tokenise([form for one in sentences for form in one.forms])))
+        rows = [[(word, tag) for tag in one.tags for word in next(pieces)] for one in sentences]
+        return TaggedText(*([[pair[n] for pair in row] for row in rows if row] for n in (0, 1)))
+
+    def __add__(self, other: "TaggedText") -> "TaggedText":
+        return TaggedText(self.words + other.words, self.tags + other.tags)
+
+    def share(self, tags: Collection[str]) -> Array:
+        """Return the share of each sentence's words that have one of these tags."""
+        marks = np.array([tag in tags for row in self.tags for tag in row], bool)
+        return Ragged(marks, offsets_of(np.array(list(map(len, self.tags))))).mean(marks)
+
+    def as_tokens(self, kept_words: Collection[str] = ()) -> Tokens:
+        """Write each word as its tag, unless it is one of those to keep."""
+        rows = (
+            [
+                low if (low := word.lower()) in kept_words else tag
+                for word, tag in zip(*row, strict=True)
+            ]
+            for row in zip(self.words, self.tags, strict=True)
+        )
+        return split_at_spaces(list(map(" ".join, rows)))
+
+    def stop_words(self, language: str) -> tuple[str, ...]:
+        """Return the language's list from Stopwords ISO, or else this text's commonest words."""
+        import stopwordsiso
+
+        counts = Counter(word.lower() for row in self.words for word in row)
+        commonest = [word for word, _ in counts.most_common(_COMMONEST_AS_STOP_WORDS)]
+        return tuple(sorted(stopwordsiso.stopwords(language) or commonest))
+
+
+@stored("pos-tagger")
+@dataclass(frozen=True)
+class PosTagger:
+    model: Array
+    """The bytes of a UDPipe model. One with no tokeniser is given refree's tokens."""
+
+    @staticmethod
+    def train(text: TaggedText) -> "PosTagger":
+        from ufal import udpipe
+
+        sentences, error = udpipe.Sentences(), udpipe.ProcessingError()
+        for words, tags in zip(text.words, text.tags, strict=True):
+            sentence = udpipe.Sentence()
+            for word, tag in zip(words, tags, strict=True):
+                sentence.addWord(word).upostag = tag
+            sentences.append(sentence)
+        parts = udpipe.Sentences(), "none", _SETTINGS, "none", error
+        model = udpipe.Trainer.train("morphodita_parsito", sentences, *parts)
+        if error.occurred():
+            raise InputError(f"UDPipe cannot learn from --tagged: {error.message} Give it more.")
+        return PosTagger(np.frombuffer(model, np.uint8))
+
+    def tag(self, texts: Sequence[str]) -> TaggedText:
+        from ufal import udpipe
+
+        texts = [text.encode(errors="replace").decode().replace("\0", " ") for text in texts]
+        has_tokeniser = self._loaded.newTokenizer("") is not None
+        lines: Iterable[str] = (" ".join(text.split()) for text in texts)
+        lines = lines if has_tokeniser else map(" ".join, _spelled(tokenise(texts)))
+        reader = "tokenizer=presegmented" if has_tokeniser else "horizontal"
+        pipeline, error = (
+            udpipe.Pipeline(self._loaded, reader, "", "none", "conllu"),
+            udpipe.ProcessingError(),
+        )
+        found = TaggedText([], [])
+        for line in lines:
+            rows = (row.split("\t") for row in pipeline.process(line, error).split("\n"))
+            if error.occurred():
+                raise ModelError(f"the UDPipe model cannot tag: {error.message} Give another.")
+            words = [row for row in rows if row[0].isdecimal()]
+            found.words.append([row[1] for row in words])
+            found.tags.append([row[3] for row in words])
+        return found
+
+    @cached_property
+    def _loaded(self) -> Any:
+        from ufal import udpipe
+
+        # UDPipe loads only from a file.
+        with tempfile.TemporaryDirectory() as folder:
+            self.model.tofile(path := Path(folder, "model"))
+            if (loaded := udpipe.Model.load(str(path))) is None:
+                raise ModelError("the tagger is not a model of UDPipe 1. Give one, or CoNLL-U.")
+        return loaded
+
+
+@stored("tag-model")
+@dataclass(frozen=True)
+class TagModel:
+    """A language model of tags, among which some words stand as themselves."""
+
+    model: LanguageModel
+    kept_words: tuple[str, ...]
+
+    @staticmethod
+    def train(text: TaggedText, kept_words: tuple[str, ...] = ()) -> "TagModel":
+        tokens = text.as_tokens(frozenset(kept_words))
+        return TagModel(train_language_model(tokens.keys, max(ORDERS), prune_from=4), kept_words)
+
+    def scores(self, text: TaggedText) -> tuple[Array, Array]:
+        """Return the log2 probabilities at each of the `ORDERS`, and the perplexities."""
+        keys = text.as_tokens(frozenset(self.kept_words)).keys
+        logs = self.model.score(keys, ORDERS).log2
+        return logs, 2 ** (-logs / (keys.lengths + 1))
+
+
+def _spelled(tokens: Tokens) -> list[list[str]]:
+    words = tokens.spellings(np.arange(len(tokens.keys.values)), keep_case=True)
+    return [words[start:end] for start, end in pairwise(tokens.keys.offsets.tolist())]

@@ -1,0 +1,1 @@
+"""A compact phrase-based translator, after Moses (Koehn et al. 2007)."""
