@@ -4,7 +4,10 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-import refree
+import numpy as np
+
+from refree.model import PRETRAINED_FOLDER
+from refree.workflows.triage import TRAINED_ON
 from training.plans import PLANS
 from training.rebuild import Rebuild
 
@@ -23,12 +26,14 @@ def main() -> None:
         parser.error("give a trial its own --work and --output, or it would pass for the real one")
     work = given.work or Path("build/training")
     work.mkdir(parents=True, exist_ok=True)
+    output = given.output or PRETRAINED_FOLDER
     rebuild = Rebuild(given.data, work, given.device)
     for name, plan in PLANS.items():
         model = rebuild.model(
             name, replace(plan.shortened(given.share), without=tuple(given.without))
         )
-        model.save((given.output or Path(refree.__file__).parent / "pretrained") / name)
+        model.save(output / name)
+    np.save(output / TRAINED_ON, rebuild.labelled_prints())
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from refree.neural.encoders import ENCODERS, WEIGHTS, Encoder
 from refree.neural.rating import rate
 from refree.neural.subwords import Subwords
 from refree.segment import Segment, in_batches
+from refree.selection.interpretants import pair_prints
 from training import packaging, validation
 from training.examples import Example
 from training.fitting import fit, measure_ranges, predict, schedule
@@ -47,6 +48,12 @@ class Rebuild:
         seen = len(np.unique(np.concatenate(schedule(plan, examples))))
         self.models[name] = packaging.calibrated(network, assessed, seen)
         return self.models[name]
+
+    def labelled_prints(self) -> Array:
+        """Return the marks by which `triage` knows the rated rows that were trained on."""
+        pairs = zip(*self._pooled, strict=True)
+        rated = [e for e, is_held_out in pairs if not is_held_out and not e.kind.startswith("made")]
+        return np.unique(pair_prints([Segment(e.source, e.target) for e in rated]))
 
     def _step(self, name: str, make: Callable[[], Any]) -> Any:
         path, unfinished = self.work / f"{name}.pickle", self.work / f"{name}.partial"

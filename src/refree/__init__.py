@@ -13,15 +13,22 @@ if TYPE_CHECKING:
     from refree.metrics.edit_rate import hter
     from refree.model import Model, load
     from refree.parser import Parser, load_parser, train_parser
+    from refree.report import write_report
+    from refree.server import serve
     from refree.translators.memory import clear_translations
+    from refree.workflows.comparing import compare
     from refree.workflows.downloading import download
     from refree.workflows.estimating import estimate
     from refree.workflows.evaluation import evaluate
+    from refree.workflows.filtering import filter_corpus
     from refree.workflows.judging import summarise
     from refree.workflows.labelling import label
     from refree.workflows.planning import plan
+    from refree.workflows.sampling import sample
+    from refree.workflows.scoring import score_file
     from refree.workflows.selecting import select
     from refree.workflows.training import train
+    from refree.workflows.triage import triage
 
 __all__ = [
     "Arc",
@@ -38,19 +45,26 @@ __all__ = [
     "TranslatorError",
     "__version__",
     "clear_translations",
+    "compare",
     "download",
     "estimate",
     "evaluate",
+    "filter_corpus",
     "hter",
     "label",
     "load",
     "load_parser",
     "plan",
     "read_aligned",
+    "sample",
+    "score_file",
     "select",
+    "serve",
     "summarise",
     "train",
     "train_parser",
+    "triage",
+    "write_report",
 ]
 
 # NumPy and Numba load on first use, so that `refree --help` answers at once.
@@ -59,19 +73,26 @@ _HOMES = {
     "Parser": "parser",
     "QuestFiles": "formats.quest",
     "clear_translations": "translators.memory",
+    "compare": "workflows.comparing",
     "download": "workflows.downloading",
     "estimate": "workflows.estimating",
     "evaluate": "workflows.evaluation",
+    "filter_corpus": "workflows.filtering",
     "hter": "metrics.edit_rate",
     "label": "workflows.labelling",
     "load": "model",
     "load_parser": "parser",
     "plan": "workflows.planning",
     "read_aligned": "formats.lines",
+    "sample": "workflows.sampling",
+    "score_file": "workflows.scoring",
     "select": "workflows.selecting",
+    "serve": "server",
     "summarise": "workflows.judging",
     "train": "workflows.training",
     "train_parser": "parser",
+    "triage": "workflows.triage",
+    "write_report": "report",
 }
 
 

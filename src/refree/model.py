@@ -11,6 +11,7 @@ import numpy as np
 from refree.arrays import Array
 from refree.bounds import bounded
 from refree.checks import Verdict, review
+from refree.checks.terms import Glossary
 from refree.descriptions import describe
 from refree.doubts import doubtful_units
 from refree.errors import InputError, ModelError
@@ -18,6 +19,7 @@ from refree.features.extractor import Extracted, Extractor, within_limit
 from refree.features.parsed import OF_LABELLED_PARSES, SCHEME, UNIT_MODEL
 from refree.formats import Data
 from refree.formats.fields import Reading
+from refree.formats.glossaries import read_glossary
 from refree.formats.parses import ParseReading
 from refree.formats.quest import QuestFiles
 from refree.formats.rows import Row
@@ -39,6 +41,7 @@ from refree.text.languages import detect, parse_languages
 from refree.threads import one_blas_thread
 from refree.translators import with_every_translation
 
+PRETRAINED_FOLDER = Path(__file__).parent / "pretrained"
 FAILED_PARSE = "failed-parse"
 
 _SIGNIFICANT_DIGITS = 6
@@ -71,6 +74,8 @@ class Model:
     """The checks that may move a score. The others only flag."""
     total_error: TotalError | None = None
     """For the score of a whole file of parses."""
+    trained_on: Array | None = None
+    """The `pair_prints` of its training rows."""
 
     def __repr__(self) -> str:
         return f"<refree model: {self.recipe} for {self.task}, predicting '{self.label}'>"
@@ -84,6 +89,10 @@ class Model:
         """The name and description of each feature, in order."""
         return self.extractor.columns
 
+    @property
+    def marks_spans(self) -> bool:
+        return bool({NETWORK, UNIT_MODEL} & self.extractor.resources.keys())
+
     def score(self, data: Data, **options: Any) -> Iterator[Estimate]:
         """Yield an estimate for each row, in order. The options are those of `score_rows`."""
         return (estimate for _, estimate in self.score_rows(data, **options))
@@ -94,6 +103,7 @@ class Model:
         *,
         langs: str | None = None,
         spans: bool = False,
+        glossary: Glossary | Data | None = None,
         threads: int | None = None,
         device: str = "cpu",
         **reading: Any,
@@ -101,21 +111,25 @@ class Model:
         """Yield each row with its estimate, holding only a few batches at a time.
 
         `langs`, such as "en-de", lets a target in any other language be flagged. `spans` asks for
-        the doubtful words, brackets or arcs.
+        the doubtful words, brackets or arcs. `glossary` is a TBX file or a table of terms.
         """
         self.check_languages(langs)
-        if spans and not {NETWORK, UNIT_MODEL} & self.extractor.resources.keys():
+        terms, reading = (
+            self.open_glossary(glossary, reading.get("encoding")),
+            reading | {"langs": langs},
+        )
+        if spans and not self.marks_spans:
             raise InputError(f"this model cannot mark spans: {_NO_SPANS[self._task.has_target]}")
         for batch in self._batches(data, reading, threads, device):
             with one_blas_thread(with_scipy=False):
                 predicted = np.transpose(self.estimator.predict(batch.table)).tolist()
             self._say_if_uncalibrated(batch.segments, langs)
-            verdicts, lacking = self.review(batch.segments, langs), batch.lacking.tolist()
+            verdicts, lacking = self.review(batch.segments, langs, terms), batch.lacking.tolist()
             strange = self._strange_rows(batch).tolist()
             for index, row in enumerate(batch.tags):
                 segment, found = batch.segments[index], list[Span]() if spans else None
-                if segment.too_long:
-                    yield row, Estimate(None, None, None, ["too-long"], found)
+                if skip := row.skip or self._reason_to_skip(row, segment):
+                    yield row, Estimate(None, None, None, [skip], found)
                 elif segment.parse == "":
                     worst = self.scale.worst
                     yield row, Estimate(worst, worst, worst, [FAILED_PARSE], found)
@@ -126,7 +140,21 @@ class Model:
                     figures = self._bounded(predicted[index], verdicts[index])
                     yield row, Estimate(*figures, flags, found)
 
-    def review(self, segments: Sequence[Segment], langs: str | None = None) -> list[Verdict]:
+    def open_glossary(
+        self, glossary: Glossary | Data | None, encoding: str | None
+    ) -> Glossary | None:
+        if self.task != "translation":
+            self._task.refuse({"glossary": glossary})
+        if glossary is None or isinstance(glossary, Glossary):
+            return glossary
+        return Glossary(read_glossary(glossary, encoding))
+
+    def review(
+        self,
+        segments: Sequence[Segment],
+        langs: str | None = None,
+        glossary: Glossary | None = None,
+    ) -> list[Verdict]:
         """Return what the checks make of each segment."""
         langs, network = langs or self.languages, self.extractor.network
         if not self.extractor.inputs:
@@ -137,6 +165,7 @@ class Model:
             translation=self.task == "translation",
             languages=parse_languages(langs) if langs else None,
             known_languages=network.shape.encoder.languages if network else None,
+            glossary=glossary,
         )
 
     def reading(self, options: Mapping[str, Any]) -> Reading:
@@ -156,7 +185,12 @@ class Model:
     ) -> Iterator[tuple[list[Row], Array]]:
         """Yield rows with their features, a batch at a time."""
         for batch in self._batches(data, reading, threads, "cpu"):
-            batch.table.matrix[[segment.too_long for segment in batch.segments]] = np.nan
+            batch.table.matrix[
+                [
+                    bool(row.skip) or one.too_long
+                    for row, one in zip(batch.tags, batch.segments, strict=True)
+                ]
+            ] = np.nan
             yield batch.tags, batch.table.matrix
 
     def check_languages(self, langs: str | None) -> None:
@@ -237,6 +271,15 @@ class Model:
                 batch.views.parsed.check_schemes(batch.tags[0].place)
             yield batch
 
+    def _reason_to_skip(self, row: Row, segment: Segment) -> str:
+        """A memory may hold languages that the model is not for. Another file is refused."""
+        pair = "-".join(segment.languages or ())
+        if pair and self.languages not in (None, pair):
+            if row.origin.format != "tmx":
+                self.check_languages(pair)
+            return "other-language"
+        return "too-long" if segment.too_long else ""
+
     def _strange_rows(self, batch: Extracted[Row]) -> Array:
         if SCHEME not in self.extractor.resources:
             return np.zeros(len(batch.segments), bool)
@@ -261,7 +304,9 @@ class Model:
         return round(score, self._decimals), round(low, self._decimals), round(high, self._decimals)
 
     def _say_if_uncalibrated(self, segments: Sequence[Segment], langs: str | None) -> None:
-        if calibrated := self.training.get("calibrated_pairs"):
+        segments = [segment for segment in segments if segment.source and segment.target]
+        if segments and (calibrated := self.training.get("calibrated_pairs")):
+            langs = "-".join(segments[0].languages or ()) or langs
             sides = ([getattr(segment, side) for segment in segments] for side in SIDES)
             pair = "-".join(parse_languages(langs) if langs else map(detect, sides))
             if pair not in calibrated:
@@ -282,7 +327,7 @@ def load(model: PathLike | None = None) -> Model:
     # A user's own model of that name comes first, but not any folder that happens to be so named.
     built_in = model is None or (model in PRETRAINED and not holds_model(model))
     model = "base" if model is None else model
-    loaded = read_model(Path(__file__).parent / "pretrained" / model if built_in else model)
+    loaded = read_model(PRETRAINED_FOLDER / model if built_in else model)
     if isinstance(loaded, Parser):
         raise ModelError(f"{model} holds a parser, not a model. Use it with `refree parser run`.")
     if not isinstance(loaded, Model):

@@ -40,6 +40,10 @@ class Scale:
         span = self.highest - self.lowest
         return self.worst + share * (-span if self.lower_is_better else span)
 
+    def share(self, value: float) -> float:
+        """Return how far a value lies on the way from the worst to the best."""
+        return abs(value - self.worst) / (self.highest - self.lowest)
+
     def clip(self, values: ArrayLike) -> Array:
         return np.clip(values, self.lowest, self.highest)
 

@@ -45,6 +45,10 @@ class Segment(NamedTuple):
     second_parse: str | None = None
     translations: Mapping[str, Translation] = MappingProxyType({})
     """Of the target, by the translator's role."""
+    languages: tuple[str, str] | None = None
+    """As its file gives them."""
+    lost_tags: bool = False
+    """Whether the target lacks inline codes, which the texts leave out."""
 
     @property
     def too_long(self) -> bool:

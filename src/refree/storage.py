@@ -1,6 +1,8 @@
 """Turn fitted objects into JSON and arrays, and back, without running any stored code."""
 
 import dataclasses
+import hashlib
+import json
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -46,6 +48,15 @@ def pack(root: object) -> tuple[Any, dict[str, NDArray[Any]]]:
         return value.item() if isinstance(value, np.generic) else value
 
     return visit(root, "model"), arrays
+
+
+def digest_of(root: object) -> str:
+    """Return a hash that changes with anything in an object."""
+    tree, arrays = pack(root)
+    digest = hashlib.sha256(json.dumps(tree).encode())
+    for array in arrays.values():
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
 
 
 def unpack(tree: Any, arrays: Mapping[str, NDArray[Any]]) -> Any:

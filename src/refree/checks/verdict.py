@@ -14,6 +14,8 @@ FLAGS = {
     "numbers": "a number was changed, lost or added",
     "placeholders": "a placeholder was changed, lost or added",
     "tags": "a tag was lost, added or broken",
+    "missing-term": "the target lacks the glossary's translation of a term",
+    "forbidden-term": "the target has a term that the glossary forbids",
     "unknown-language": "the model does not know the language, so its score means little",
 }
 

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from refree.cli import inspecting, modelling, parsing, preparing
+from refree.cli import inspecting, modelling, parsing, preparing, working
 from refree.errors import RefreeError
 from refree.version import __version__
 
@@ -17,7 +17,7 @@ def commands() -> None:
     """Predict how good a translation or a parse is, without a reference."""
 
 
-for _module in (modelling, preparing, parsing, inspecting):
+for _module in (modelling, working, preparing, parsing, inspecting):
     for _command in _module.COMMANDS:
         commands.add_command(_command)
 

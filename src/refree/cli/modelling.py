@@ -37,46 +37,35 @@ def train(output: str, **given: Any) -> None:
 
 
 @click.command()
-@options.model
+@options.scoring
 @options.output
-@options.segments
-@options.alternatives
-@options.expected_langs
-@options.parses
 @flag("--spans", "Also mark the doubtful words, brackets or arcs.")
-@options.translators
+@options.alternatives
 @options.quest_features
-@click.option("--to", type=click.Choice(["wmt"]), help="Write a WMT submission, not the rows.")
+@click.option(
+    "--to",
+    type=click.Choice(["review", "wmt"]),
+    help="Write a new Excel review list even of a workbook, or a WMT submission.",
+)
 @option("--method", "NAME", "The submission's name.", default="refree")
-@options.device
-@options.threads
+@options.ray
 def score(model: str | None, to: str | None, method: str, **given: Any) -> None:
-    """Add a score, its 90% interval and flags to every row."""
-    from refree.formats import write_rows
-    from refree.progress import bar
-    from refree.workflows.estimating import Total
-
+    """Add a score, its 90% interval and flags to every segment of a file or a folder."""
     data, output = take_input(given), given.pop("output")
-    names = ["score", "low", "high", "flags", *["spans"] * given["spans"]]
-    loaded = refree.load(model)
-    if to:
-        write_lines(_submission(loaded, data, method, given), output)
-        return
-    total = Total(loaded)
-    results = (
-        (row, {name: getattr(found, name) for name in names})
-        for row, found in total.watch(loaded.score_rows(data, **given))
-    )
-    write_rows(bar("Scoring", results, unit="rows"), output)
-    if result := total.result():
-        click.echo(reports.total(result), err=True)
+    if to == "wmt":
+        write_lines(_submission(refree.load(model), data, method, given), output)
+    elif closing := reports.counts(
+        refree.score_file(data, output, model, review_list=bool(to), **given)
+    ):
+        click.echo(closing, err=True)
 
 
 def _submission(model: "refree.Model", data: Any, method: str, given: Any) -> Iterator[str]:
     """The format has no empty score, so a row that is too long gets the worst."""
     from refree.formats.quest import submission_lines
+    from refree.workflows.cluster import scored_rows
 
-    found = [one.score for one in model.score(data, **given)]
+    found = [one.score for _, one in scored_rows(model, data, **given)]
     scores = [model.scale.worst if score is None else score for score in found]
     yield from submission_lines(scores, method, model.scale.lower_is_better)
 
@@ -131,7 +120,8 @@ def features(model: str | None, to: str | None, label: str | None, **given: Any)
     """Add a model's features to every row."""
     import orjson
 
-    from refree.formats import Result, quest, write_rows
+    from refree.formats import quest, write_rows
+    from refree.formats.rows import Result
     from refree.progress import bar
 
     data, output = take_input(given), given.pop("output")
@@ -156,7 +146,7 @@ def features(model: str | None, to: str | None, label: str | None, **given: Any)
     if to:
         write_lines(bar("Features", lines(), unit="rows"), output)
     else:
-        write_rows(bar("Features", results(), unit="rows"), output)
+        write_rows(bar("Features", results(), unit="rows"), output, source=data)
 
 
 @click.command()

@@ -73,6 +73,10 @@ translators = together(
     ),
     flag("--cache/--no-cache", "Whether translations are kept for later runs.", default=True),
 )
+glossary = option(
+    "--glossary", "FILE", "TBX or a table of terms, to flag missing and forbidden ones."
+)
+ray = option("--ray", "ADDRESS", "Score on a Ray cluster: auto, local or its address.")
 quest_features = option("--features", "FILE", "In place of INPUT: QuEst's file of features.")
 direction = flag(
     "--lower-is-better/--higher-is-better",
@@ -86,7 +90,15 @@ labels_file = option(
 reading = together(
     option("--source-column", "COL", "The column of sources.", default="source"),
     option("--target-column", "COL", "The column of targets.", default="target"),
-    option("--format", "NAME", "jsonl, tsv, csv, txt, mrg or conllu; by default the extension."),
+    option(
+        "--scol",
+        "N",
+        "In a TSV with no header: the sources' column, from 1.",
+        type=click.IntRange(1),
+    ),
+    option("--tcol", "N", "The targets' column there.", type=click.IntRange(1)),
+    option("--sheet", "NAME", "Of a workbook; by default each one that has the columns."),
+    option("--format", "NAME", "An extension, such as tsv or xlf; by default the input's own."),
     option("--encoding", "NAME", "Needed only for text that is not UTF-8 or UTF-16."),
 )
 
@@ -121,6 +133,9 @@ recipe = together(
 )
 
 
+scoring = together(model, segments, expected_langs, glossary, parses, translators, device, threads)
+
+
 def take_input(options: dict[str, Any], *, several: bool = False) -> Any:
     """Remove the input's options, and return the file, files or line-aligned rows they name."""
     from refree.formats.lines import read_aligned
@@ -130,7 +145,10 @@ def take_input(options: dict[str, Any], *, several: bool = False) -> Any:
     inputs, sources, translations = map(options.pop, ("inputs", "sources", "translations"))
     labels, features = options.pop("labels", ()), options.pop("features", None)
     named = [*inputs, sources, *translations, *labels]
-    named += [features, *map(options.get, ("gold", "prm", "second_parse", "parser_scores"))]
+    named += [
+        features,
+        *map(options.get, ("gold", "prm", "second_parse", "parser_scores", "glossary", "labelled")),
+    ]
     named += [
         (options.get(name) or "").partition("nbest:")[2] or None for name in ("translator", "third")
     ]

@@ -48,7 +48,8 @@ def select(corpus: tuple[str, ...], output: str | None, **given: Any) -> None:
 @options.segments
 def label(summary: bool, as_json: bool, **given: Any) -> None:
     """Add each row's true score: HTER, bracketing F1 or LAS."""
-    from refree.formats import Result, write_rows
+    from refree.formats import write_rows
+    from refree.formats.rows import Result
     from refree.workflows.judging import Summary
     from refree.workflows.labelling import judged_parses, label_rows
 

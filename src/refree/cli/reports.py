@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from refree.workflows.filtering import Filtered
+    from refree.workflows.scoring import Counts
     from refree.workflows.selecting import Selected
 
 Report = Mapping[str, Any]
@@ -151,6 +153,73 @@ def total(result: Report) -> str:
     return (
         f"Expected {result['measure']} of {result['sentences']:,} sentences{failed}: "
         f"{result['score']:.4f}, with 90% confidence {result['low']:.4f} to {result['high']:.4f}."
+    )
+
+
+def _by_reason(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in sorted(counts.items()))
+
+
+def counts(found: "Counts") -> str:
+    left = f"Scored {found.scored:,}; left without a score: {_by_reason(found.skipped)}."
+    return "\n".join([left] * bool(found.skipped) + ([total(found.total)] if found.total else []))
+
+
+def filtered(found: "Filtered") -> str:
+    reasons = f" ({_by_reason(found.rejected)})" * bool(found.rejected)
+    cutoff = "" if found.cutoff is None else f"The cutoff is {found.cutoff:g}.\n"
+    return (
+        f"{cutoff}read {found.read} = kept {found.kept} + rejected "
+        f"{found.rejected.total()}{reasons}"
+    )
+
+
+def triage(found: Report) -> str:
+    promise = (
+        f"at most {found['risk']:.0%} of the accepted segments are worse than {found['good']:g}"
+    )
+    aside = {"that the model was trained on": found["trained_on"], "repeats": found["repeats"]}
+    labels = (
+        f"{found['labels']:,} labels count, of which {found['bad_labels']:,} are worse"
+        + "".join(f"; {count:,} {what} do not" for what, count in aside.items() if count)
+    )
+    if found["threshold"] is None:
+        return (
+            f"The labels cannot support the promise that {promise}, so none is accepted. {labels}. "
+            f"It takes at least {found['labels_needed']} good ones among the best scores. Label "
+            "more "
+            "rows, or allow a higher --risk."
+        )
+    return (
+        f"Accepted {found['accepted']:,} of {found['segments']:,} segments, from the score "
+        f"{found['threshold']:g} on. That saves the review of {found['accepted_words']:,} of "
+        f"{found['words']:,} source words "
+        f"({found['accepted_words'] / max(found['words'], 1):.0%}).\n"
+        f"With 90% confidence, {promise}. {labels}. {found['labels_accepted']:,} would be "
+        "accepted, "
+        f"{found['bad_labels_accepted']:,} of them worse."
+    )
+
+
+def comparison(result: Report) -> str:
+    systems, chances = (
+        result["systems"],
+        {(p["better"], p["worse"]): p["p"] for p in result["pairs"]},
+    )
+    names = [one["system"] for one in systems]
+    rows = (
+        [
+            one["rank"],
+            one["system"],
+            one["score"],
+            f"{one['low']:.4g} to {one['high']:.4g}",
+            chances.get((one["system"], below)),
+        ]
+        for one, below in zip(systems, [*names[1:], None], strict=True)
+    )
+    return _paragraphs(
+        _table(rows, ["rank", "system", "mean", "95% interval", "p against the next"]),
+        f"On {result['n']:,} sources. A rank is 1 plus the systems that are better with p < 0.05.",
     )
 
 

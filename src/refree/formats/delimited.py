@@ -1,7 +1,6 @@
 """CSV and TSV, as programs and spreadsheets save them."""
 
 import csv
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,14 +8,16 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-import orjson
-
 from refree.errors import InputError, OutputError
-from refree.formats.rows import Origin, Row, find_column, has_decimal_comma, missing_column
+from refree.formats.jsonl import plain_json
+from refree.formats.rows import Origin, Row, as_cell, find_column, has_decimal_comma, missing_column
 
 _DELIMITERS = "\t,;|"
 HEADER_WITHIN = 30
+RAGGED = "ragged"
 _SAMPLE_LINES = 5000
+_JSON_TYPES = bool, int, float, list, tuple, dict
+_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.,eE+-]*$))")
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 
 # The default limit would end a whole run at one segment that is too long to score.
@@ -44,7 +45,9 @@ def likeliest_header(lines: Sequence[str], needed: Sequence[str]) -> Header:
     return max(candidates, key=merit)
 
 
-def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row]:
+def read(
+    lines: Iterable[str], name: str, needed: Sequence[str], lenient: bool = False
+) -> Iterator[Row]:
     lines = iter(lines)
     sample = list(islice(lines, _SAMPLE_LINES))
     if not any(line.strip() for line in sample):
@@ -56,20 +59,24 @@ def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row
     sample = sample[start:]
     quoted = delimiter != "\t" or _tabs_are_quoted(sample)
     origin = Origin(name, "tsv" if delimiter == "\t" else "csv", "line", delimiter, quoted)
-    records = _records(chain(sample, lines), origin, start)
-    columns = _column_names(next(records)[1], f"{name}, line {start + 1}", needed)
+    records = _records(chain(sample, lines), origin, start, lenient)
+    _, cells, header = next(records)
+    columns = column_names(cells, f"{name}, line {start + 1}", needed)
     early = list(islice(records, _SAMPLE_LINES))
     decimal_commas = frozenset(
         column
-        for _, record in early
+        for _, record, _ in early
         for column, cell in zip(columns, record, strict=False)
         if has_decimal_comma(cell)
     )
-    origin = replace(origin, decimal_commas=decimal_commas)
+    origin = replace(origin, decimal_commas=decimal_commas, header=header)
     width = len(columns)
     least = max((columns.index(find_column(column, columns)) + 1 for column in needed), default=1)
-    for number, record in chain(early, records):
-        if not any(map(str.strip, record)):
+    for number, record, raw in chain(early, records):
+        if (record and not any(map(str.strip, record))) or not raw.strip():
+            continue
+        if lenient and (len(record) < width or any(map(str.strip, record[width:]))):
+            yield Row({}, origin, number, skip=RAGGED, raw=raw)
             continue
         if len(record) != width:
             if len(record) < least or any(map(str.strip, record[width:])):
@@ -78,7 +85,33 @@ def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row
                     f"Mend the row; text that holds {delimiter!r} or a line break needs quotes."
                 )
             record = (record + [""] * width)[:width]
-        yield Row(dict(zip(columns, record, strict=True)), origin, number)
+        yield Row(dict(zip(columns, record, strict=True)), origin, number, raw=raw)
+
+
+def read_bare(
+    lines: Iterable[str], name: str, places: Mapping[int, str], lenient: bool
+) -> Iterator[Row]:
+    """Read a TSV with no header and no quoting. `places` names some columns, counted from 1."""
+    lines, origin = iter(lines), Origin(name, "tsv", "line", "\t", quoted=False, header=None)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    widths = Counter(line.count("\t") + 1 for line in sample if line.strip())
+    width = max([widths.most_common(1)[0][0] if widths else 0, 1])
+    if widths and max(widths) < max(places):
+        raise InputError(
+            f"{name}: no line has {max(places)} cells with tabs between them. Check --scol and "
+            "--tcol."
+        )
+    columns = [places.get(place, f"column {place}") for place in range(1, max(width, *places) + 1)]
+    for number, record, raw in _records(chain(sample, lines), origin, 0, lenient):
+        if len(record) == len(columns):
+            yield Row(dict(zip(columns, record, strict=True)), origin, number, raw=raw)
+        elif lenient:
+            yield Row({}, origin, number, skip=RAGGED, raw=raw)
+        elif raw.strip():
+            raise InputError(
+                f"{name}, line {number}: {len(record)} cells, and most lines have {len(columns)}. "
+                "Mend the line, or have `refree filter` reject it."
+            )
 
 
 def _tabs_are_quoted(lines: Sequence[str]) -> bool:
@@ -103,30 +136,41 @@ def _tabs_are_quoted(lines: Sequence[str]) -> bool:
         return False
 
 
-def _records(lines: Iterator[str], origin: Origin, before: int) -> Iterator[tuple[int, list[str]]]:
-    """Yield each record with the number of the line that it starts on."""
+def _records(
+    lines: Iterator[str], origin: Origin, before: int, lenient: bool
+) -> Iterator[tuple[int, list[str], str]]:
+    """Yield the number of the line that each record starts on, its cells and its text."""
     if not origin.quoted:
         for number, line in enumerate(lines, before + 1):
-            yield number, line.rstrip("\r\n").split("\t")
+            yield number, line.rstrip("\r\n").split("\t"), line
         return
-    header = next(lines)
+    header, taken, number = next(lines), list[str](), before + 1
+
+    def watched() -> Iterator[str]:
+        for line in chain([header], lines):
+            taken.append(line)
+            yield line
+
     spaced = all(cell.startswith(" ") for cell in header.split(origin.delimiter)[1:])
-    reader = csv.reader(
-        chain([header], lines), delimiter=origin.delimiter, strict=True, skipinitialspace=spaced
-    )
-    number = before + 1
-    try:
-        for record in reader:
-            yield number, record
-            number = before + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{origin.name}, line {number}: broken quoting ({error}). "
-            'Close each quoted cell, and write a quotation mark inside one as "".'
-        ) from error
+    reader = csv.reader(watched(), delimiter=origin.delimiter, strict=True, skipinitialspace=spaced)
+    while True:
+        try:
+            record = next(reader, None)
+        except csv.Error as error:
+            if not lenient or number == before + 1:
+                raise InputError(
+                    f"{origin.name}, line {number}: broken quoting ({error}). "
+                    'Close each quoted cell, and write a quotation mark inside one as "".'
+                ) from error
+            record = []
+        if record is None:
+            return
+        yield number, record, "".join(taken)
+        number += len(taken)
+        taken.clear()
 
 
-def _column_names(cells: list[str], place: str, needed: Sequence[str]) -> list[str]:
+def column_names(cells: list[str], place: str, needed: Sequence[str]) -> list[str]:
     """Name the columns, keeping apart those that have no name or the same name."""
     plain = Counter(cell.strip().casefold() for cell in cells)
     for column in needed:
@@ -164,14 +208,20 @@ def _write(results: Iterable[tuple[Row, Mapping[str, Any]]], format: str) -> Ite
             quoted = row.origin.quoted or not same
             join = csv.writer(_Echo(), delimiter=delimiter).writerow if quoted else _join_bare
             columns = dict.fromkeys(row.fields)
-            yield join([*columns, *added]).removesuffix("\r\n") + "\n"
+            is_guarded = format == "csv" and not row.origin.delimiter
+            has_commas = delimiter == ";" and bool(row.origin.decimal_commas)
+            if row.origin.header is not None or not same:
+                names = [*map(_kept_as_text, columns), *added] if is_guarded else [*columns, *added]
+                yield join(names).removesuffix("\r\n") + "\n"
         if not row.fields.keys() <= columns.keys():
             raise OutputError(
                 f"{row.place}: this row has a field that the first row lacks, so a table has no "
                 "column for it. Write .jsonl instead."
             )
         cells = [_given_cell(row.fields.get(column)) for column in columns]
-        cells += [_added_cell(name, value) for name, value in added.items()]
+        more = [as_cell(name, value) for name, value in added.items()]
+        cells = list(map(_kept_as_text, cells)) if is_guarded else cells
+        cells += map(_with_comma, more) if has_commas else more
         yield join(cells).removesuffix("\r\n") + "\n"
 
 
@@ -179,11 +229,16 @@ def _join_bare(cells: Iterable[Any]) -> str:
     return "\t".join(["" if cell is None else str(cell) for cell in cells])
 
 
-def _added_cell(name: str, value: Any) -> Any:
-    if type(value) is not list:
-        return value
-    return orjson.dumps(value).decode() if name.endswith("spans") else " ".join(value)
+def _with_comma(cell: Any) -> Any:
+    return str(cell).replace(".", ",") if type(cell) is float else cell
+
+
+def _kept_as_text(cell: Any) -> Any:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{cell}" if type(cell) is str and _FORMULA.match(cell) else cell
 
 
 def _given_cell(value: Any) -> str | None:
-    return value if value is None or type(value) is str else json.dumps(value, ensure_ascii=False)
+    if value is None or type(value) is str:
+        return value
+    return plain_json(value) if isinstance(value, _JSON_TYPES) else str(value)

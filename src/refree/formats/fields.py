@@ -7,8 +7,9 @@ from itertools import islice
 
 from refree.errors import InputError
 from refree.formats import Data, read_rows
-from refree.formats.rows import Row
+from refree.formats.rows import Opening, Row
 from refree.segment import Segment
+from refree.text.languages import parse_languages
 from refree.trees import is_tree
 
 TRAIN_ON_PARSES = (
@@ -21,13 +22,11 @@ _MOST_ALTERNATIVES = 20
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reading(Opening):
     """How to read an input."""
 
     source_column: str = "source"
     target_column: str = "target"
-    format: str | None = None
-    encoding: str | None = None
     pool_alternatives: bool = False
     """Take rows with the same source as each other's alternatives. This reads all rows first."""
     translator: str | None = None
@@ -54,25 +53,37 @@ class Reading:
         return self._pooled(rows) if self.pool_alternatives else rows
 
     def table(self, data: Data, *needed: str) -> Iterator[Row]:
-        return read_rows(data, needed, format=self.format, encoding=self.encoding)
+        return read_rows(data, needed, self)
 
     def segment(self, row: Row, numbers: Sequence[str] = (), alternatives: bool = False) -> Segment:
+        if row.skip:
+            return Segment("", "")
         source, target = map(row.text, self.text_columns) if self.has_text else ("", "")
-        if not (numbers or alternatives):
+        if not (numbers or alternatives or row.languages):
             return Segment(source, target)
         others = _alternatives(row) if alternatives else ()
         values = {name: row.number(name, required=False) for name in numbers}
-        return Segment(source, target, others, values)
+        segment = Segment(source, target, others, values, lost_tags=row.lost_tags)
+        return segment._replace(languages=self.languages_of(row)) if row.languages else segment
+
+    def languages_of(self, row: Row) -> tuple[str, str] | None:
+        """The file's come first. One that names only the target's is taken to be from English."""
+        source, target = row.languages or ("", "")
+        given = parse_languages(self.langs) if self.langs else ("en", "")
+        return (source or given[0], target or given[1]) if target or given[1] else None
 
     def _pooled(self, rows: Iterable[Row]) -> Iterator[Row]:
         rows = list(rows)
         targets = defaultdict(list)
-        for row in rows:
+        for row in (row for row in rows if not row.skip):
             targets[row.text(self.source_column)].append(row.text(self.target_column))
         for shared in targets.values():
             # Sorting keeps the choice among very many from depending on the order of rows.
             shared.sort()
         for row in rows:
+            if row.skip:
+                yield row
+                continue
             others = targets[row.text(self.source_column)][: _MOST_ALTERNATIVES + 1]
             own = row.text(self.target_column)
             others.remove(own if own in others else others[-1])
@@ -81,7 +92,7 @@ class Reading:
 
 def _unless_trees(rows: Iterator[Row], column: str) -> Iterator[Row]:
     for row in islice(rows, 1):
-        if row.segment is not None or is_tree(row.text(column)):
+        if row.segment is not None or (not row.skip and is_tree(row.text(column))):
             raise InputError(f"{row.origin.name} holds parses, not translations. {TRAIN_ON_PARSES}")
         yield row
     yield from rows

@@ -1,34 +1,49 @@
 """JSON Lines: one object a line."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import orjson
 
 from refree.errors import InputError
-from refree.formats.rows import Origin, Row
+from refree.formats.rows import Origin, Result, Row
+
+MALFORMED = "malformed"
 
 
-def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row]:
+def read(
+    lines: Iterable[str], name: str, needed: Sequence[str], lenient: bool = False
+) -> Iterator[Row]:
     origin = Origin(name)
     for number, raw in enumerate(lines, 1):
-        line = raw.strip()
-        if not line:
+        if not (line := raw.strip()):
             continue
-        remedy = "Write one JSON object on each line, or name another --format."
         try:
             # Unlike orjson, this keeps large integers exact and reads the NaN that Python writes.
             fields = json.loads(line)
+            cause = None if isinstance(fields, dict) else "not a JSON object"
         except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "too large or too deep")
-            raise InputError(f"{name}, line {number}: not JSON ({cause}). {remedy}") from error
-        if not isinstance(fields, dict):
-            raise InputError(f"{name}, line {number}: not a JSON object. {remedy}")
-        yield Row(fields, origin, number, line)
+            cause = f"not JSON ({getattr(error, 'msg', 'too large or too deep')})"
+        if cause and not lenient:
+            raise InputError(
+                f"{name}, line {number}: {cause}. Write one JSON object on each line, or name "
+                "another --format."
+            )
+        row = Row({} if cause else fields, origin, number, line, raw=raw)
+        if lenient and not all(
+            row.has(column) and not isinstance(row.value(column), list | dict) for column in needed
+        ):
+            row.skip = MALFORMED
+        yield row
 
 
-def write(results: Iterable[tuple[Row, Mapping[str, Any]]]) -> Iterator[str]:
+def write(results: Iterable[Result]) -> Iterator[str]:
     for row, added in results:
-        given = row.json or json.dumps(row.fields, ensure_ascii=False)
+        given = row.json or plain_json(row.fields)
         yield f"{given[:-1]}, {orjson.dumps(added).decode()[1:]}\n" if added else f"{given}\n"
+
+
+def plain_json(value: Any) -> str:
+    """Dates and other values that JSON lacks become text."""
+    return json.dumps(value, ensure_ascii=False, default=str)

@@ -15,23 +15,30 @@ _BRACKETS = re.compile(rf"\s*\(\s*(?:[^\s()]*\s*(?:\(|$)|\)\s*$)|{penn.UNPARSED}
 _CONLLU = re.compile(r"[0-9][-.0-9]*(?:\t[^\t]*){7}")
 
 
-def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row]:
+def read(
+    lines: Iterable[str], name: str, needed: Sequence[str], lenient: bool = False
+) -> Iterator[Row]:
     """Read JSONL or a table with a header, as Excel saves one, if it is that; else lines."""
     lines = iter(lines)
     head = list(islice(lines, delimited.HEADER_WITHIN))
     if _JSON_OBJECT.match("".join(head)):
-        yield from jsonl.read(chain(head, lines), name, needed)
+        yield from jsonl.read(chain(head, lines), name, needed, lenient)
         return
     if head and _has_header(head, needed):
-        yield from delimited.read(chain(head, lines), name, needed)
+        yield from delimited.read(chain(head, lines), name, needed, lenient)
         return
     if len(needed) > 1 and (read_trees := tree_reader(head)):
         yield from read_trees(chain(head, lines), name, needed)
         return
+    if lenient and len(needed) == 2 and 2 * sum(line.count("\t") == 1 for line in head) > len(head):
+        yield from delimited.read_bare(
+            chain(head, lines), name, dict(enumerate(needed, 1)), lenient
+        )
+        return
     if len(needed) > 1 and head:
         raise InputError(
-            f"{name}: no header names the columns {', '.join(needed)}. Add one, or give "
-            "line-aligned files with -s and -t."
+            f"{name}: no header names the columns {', '.join(needed)}. Add one, number "
+            "them with --scol and --tcol, or give line-aligned files with -s and -t."
         )
     origin = Origin(name)
     for number, line in enumerate(chain(head, lines), 1):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from refree.errors import InputError
-from refree.formats import READERS, Data, conllu, each_input, is_path, lines, penn, read_rows
+from refree.formats import FORMATS, Data, conllu, each_input, is_path, lines, penn, read_rows
 from refree.formats.fields import Reading
 from refree.formats.rows import Origin, Row, beside
 from refree.formats.streams import PIPE, extension_of, name_of, read_lines
@@ -70,8 +70,8 @@ class ParseReading(Reading):
     def table(self, data: Data, *needed: str) -> Iterator[Row]:
         """Parsers' output goes by many extensions, so an unknown one is judged by its content."""
         if not is_path(data):
-            return read_rows(data, needed)
-        if self.format or READERS.get(extension_of(data), lines.read) is not lines.read:
+            return read_rows(data, needed, self)
+        if self.format or Path(data).is_dir() or extension_of(data) in FORMATS - {"txt"}:
             return super().table(data, *needed)
         rest = read_lines(data, self.encoding)
         head = list(islice(rest, _SNIFFED_LINES))

@@ -8,7 +8,10 @@ from itertools import zip_longest
 from typing import Any
 from unicodedata import normalize
 
+import orjson
+
 from refree.errors import InputError
+from refree.progress import note
 from refree.segment import Segment
 
 # Other names that a column is found under, COMET's among them.
@@ -42,6 +45,23 @@ def missing_column(place: str, name: str, columns: Iterable[Any]) -> InputError:
 
 
 @dataclass(frozen=True)
+class Opening:
+    """How to open a file."""
+
+    format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    """Of a workbook; by default each one that has the columns."""
+    scol: int | None = None
+    tcol: int | None = None
+    """The columns of source and target, counted from 1, in a TSV with no header."""
+    lenient: bool = False
+    """Whether a row that cannot be read is given with its `skip` set, in place of an error."""
+    langs: str | None = None
+    """For a file that does not say which of its languages is the source."""
+
+
+@dataclass(frozen=True)
 class Origin:
     """Where rows came from, and the habits of that file which its output keeps."""
 
@@ -52,6 +72,10 @@ class Origin:
     quoted: bool = True
     decimal_commas: frozenset[str] = frozenset()
     """The columns that plainly write 0,5 for a half, which settles what 1,234 means in them."""
+    header: str | None = ""
+    """A table's header as it was written; None if it has none."""
+    document: Any = None
+    """A `Document` that its rows can be written back into."""
 
 
 @dataclass(slots=True)
@@ -67,6 +91,17 @@ class Row:
     """Translations of the same source in other rows."""
     segment: Segment | None = None
     """Set for a parse, once its tree has been checked."""
+    skip: str = ""
+    """Why it cannot be scored, as a flag."""
+    languages: tuple[str, str] | None = None
+    """As its file gives them, with "" for one that it does not."""
+    lost_tags: bool = False
+    anchor: Any = None
+    """Its place in its document."""
+    raw: str | None = None
+    """As it was written, in a table or JSONL."""
+    shard: int = 0
+    """Which of several inputs it is from."""
 
     @property
     def place(self) -> str:
@@ -133,3 +168,27 @@ def beside(rows: Iterable[Any], others: Iterable[Any], name: str, remedy: str) -
 
 Reader = Callable[[Iterable[str], str, Sequence[str]], Iterator[Row]]
 """Takes lines, the file's name and the columns that are needed."""
+
+Result = tuple[Row, Mapping[str, Any]]
+"""A row with the fields that refree adds."""
+
+
+def free_names(names: Iterable[str], taken: Iterable[Any]) -> list[str]:
+    """Rename added fields that the input has already, so that nothing is overwritten."""
+    taken, found, renamed = list(taken), [], []
+    for name in names:
+        free = name
+        while find_column(free, taken) is not None:
+            free = f"refree_{free}"
+        found.append(free)
+        renamed += [f"'{name}' as '{free}'"] * (free != name)
+    if renamed:
+        note(f"The input's own fields are kept; refree writes {', '.join(renamed[:5])}.")
+    return found
+
+
+def as_cell(name: str, value: Any) -> Any:
+    """Return an added field as one cell: flags with spaces between them, and spans as JSON."""
+    if type(value) is not list:
+        return value
+    return orjson.dumps(value).decode() if name.endswith("spans") else " ".join(value)

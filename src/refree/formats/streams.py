@@ -1,6 +1,7 @@
 """Open files and pipes, gzipped or not, and give an output its name only when it is whole."""
 
 import codecs
+import glob
 import gzip
 import hashlib
 import io
@@ -10,7 +11,7 @@ import secrets
 import shutil
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -32,24 +33,52 @@ def extension_of(path: PathLike) -> str:
     return Path(os.fspath(path).lower().removesuffix(".gz")).suffix.lstrip(".")
 
 
-def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    """Yield lines with their endings. Text is UTF-8, UTF-16 or UTF-32 unless `encoding` is set."""
+def read_lines(
+    path: PathLike, encoding: str | None = None, *, lenient: bool = False
+) -> Iterator[str]:
+    """Yield lines with their endings. Text is UTF-8, UTF-16 or UTF-32 unless `encoding` is set.
+
+    If `lenient`, bytes that cannot be decoded become lone surrogates.
+    """
     number = 0
+    with _reporting_read_errors(path, lambda: number), ExitStack() as stack:
+        for line in _as_text(_opened(path, stack), encoding, lenient, stack):
+            number += 1
+            yield line
+
+
+def read_bytes(path: PathLike) -> bytes:
+    with _reporting_read_errors(path, int), ExitStack() as stack:
+        return _opened(path, stack).read()
+
+
+def decoded(data: bytes, encoding: str, name: str) -> str:
+    with _reporting_read_errors(name, int):
+        return data.decode(encoding)
+
+
+def starts_with_a_mark(path: PathLike) -> bool:
+    """Tell whether a file begins with a byte order mark."""
+    if not Path(path).is_file():
+        return False
+    with _reporting_read_errors(path, int), ExitStack() as stack:
+        marks = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+        return _opened(path, stack).read(3).startswith(marks)
+
+
+@contextmanager
+def _reporting_read_errors(path: PathLike, lines_read: Callable[[], int]) -> Iterator[None]:
     try:
-        with ExitStack() as stack:
-            raw = sys.stdin.buffer if path == PIPE else stack.enter_context(Path(path).open("rb"))
-            for line in _as_text(raw, encoding, stack):
-                number += 1
-                yield line
+        yield
     except UnicodeDecodeError as error:
-        number += error.object[: error.start].count(b"\n") + 1
+        number = lines_read() + error.object[: error.start].count(b"\n") + 1
         raise InputError(
             f"{name_of(path)}, line {number}: the text is not in the encoding {error.encoding}. "
             "Save the file as UTF-8, or name its encoding, as in --encoding cp1252."
         ) from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(
-            f"{name_of(path)}, after line {number}: the gzip data is damaged or cut short. "
+            f"{name_of(path)}, after line {lines_read()}: the gzip data is damaged or cut short. "
             "Copy or compress the file again."
         ) from error
     except LookupError as error:
@@ -60,19 +89,23 @@ def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
         ) from error
 
 
-def _as_text(raw: Any, encoding: str | None, stack: ExitStack) -> IO[str]:
-    """Wrap a binary stream without taking it over, since it may be standard input."""
+def _opened(path: PathLike, stack: ExitStack) -> Any:
+    """Open a binary stream without taking it over, since it may be standard input."""
+    raw: Any = sys.stdin.buffer if path == PIPE else stack.enter_context(Path(path).open("rb"))  # noqa: SIM115
     stream: Any = io.BufferedReader(raw, _HEAD_BYTES)
     stack.callback(stream.detach)
     if stream.peek(2).startswith(b"\x1f\x8b"):
-        stream = io.BufferedReader(gzip.GzipFile(fileobj=stream), _HEAD_BYTES)
+        return io.BufferedReader(gzip.GzipFile(fileobj=stream), _HEAD_BYTES)
+    return stream
+
+
+def _as_text(stream: Any, encoding: str | None, lenient: bool, stack: ExitStack) -> IO[str]:
     head = stream.peek(_HEAD_BYTES)
     if encoding is None or codecs.lookup(encoding).name == "utf-8":
         encoding = json.detect_encoding(head)
     # A stray carriage return must not split a line, unless the file ends all its lines that way.
-    text = io.TextIOWrapper(
-        stream, encoding, newline="" if b"\r" in head and b"\n" not in head else "\n"
-    )
+    newline = "" if b"\r" in head and b"\n" not in head else "\n"
+    text = io.TextIOWrapper(stream, encoding, "surrogateescape" if lenient else "strict", newline)
     stack.callback(text.detach)
     return text
 
@@ -97,6 +130,12 @@ def reporting_write_errors(place: str) -> Iterator[None]:
         ) from error
 
 
+def remove_partials(path: Path) -> None:
+    """Delete what killed runs left of a file."""
+    for partial in path.resolve().parent.glob(f".{glob.escape(path.name)}.????????.partial"):
+        partial.unlink(missing_ok=True)
+
+
 def partial_name(path: Path) -> Path:
     return path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
 
@@ -118,8 +157,16 @@ def write_whole(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_output(path: PathLike | None) -> Iterator["codecs.StreamWriter"]:
+def open_output(
+    path: PathLike | None, errors: str = "backslashreplace"
+) -> Iterator["codecs.StreamWriter"]:
     """Open a UTF-8 output; None or `-` is standard output."""
+    with open_binary_output(path) as stream:
+        yield codecs.getwriter("utf-8")(stream, errors)
+
+
+@contextmanager
+def open_binary_output(path: PathLike | None) -> Iterator[IO[bytes]]:
     piped = path is None or path == PIPE
     name = "standard output" if piped else str(path)
     with reporting_write_errors(name), ExitStack() as stack:
@@ -134,7 +181,7 @@ def open_output(path: PathLike | None) -> Iterator["codecs.StreamWriter"]:
             stream = stack.enter_context(write_whole(Path(name).resolve()))
         if name.lower().endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
-        yield codecs.getwriter("utf-8")(stream, "backslashreplace")
+        yield stream
 
 
 def sha256_of(path: Path) -> str:

@@ -32,6 +32,9 @@ _TAKES = np.full(SYMBOL + 1, 1 << MARK, np.uint64)
 _TAKES[[SPACE, LETTER, DIGIT]] = 0, _WORD_TAKES, _NUMBER_TAKES
 _VISIBLE = np.where(np.arange(SYMBOL + 1) == SPACE, np.uint64(0), ~np.uint64(0))
 
+_COUNTED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}]|\w[^\s\p{Han}\p{Hiragana}\p{Katakana}]*"
+)
 _DETACHED = regex.compile(r"\s[.,!?。，！？।](?:\s|$)")
 _ATTACHED = regex.compile(r"\w[.,!?।](?:\s|$)|\w[。，！？]")
 
@@ -123,6 +126,11 @@ def looks_tokenised(texts: Sequence[str]) -> bool:
     """Tell whether punctuation is mostly set off by spaces."""
     text = "\n".join(texts)
     return len(_DETACHED.findall(text)) > 2 * len(_ATTACHED.findall(text))
+
+
+def count_words(text: str) -> int:
+    """Count as translators' tools do: between spaces, and by character in Chinese and Japanese."""
+    return len(_COUNTED.findall(text))
 
 
 def split_at_spaces(texts: Sequence[str]) -> Tokens:

@@ -10,6 +10,7 @@ import numpy as np
 
 from refree.arrays import Array
 from refree.errors import TranslatorError
+from refree.extras import optional
 from refree.segment import Translation
 from refree.text.characters import as_text
 from refree.text.tokens import tokenise
@@ -24,16 +25,10 @@ class NeuralModel:
 
     def __init__(self, name: str, source: str, target: str) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        _, library = (optional(module, "neural") for module in ("torch", "transformers"))
         try:
-            import torch  # noqa: F401
-            from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-        except ImportError as error:
-            raise TranslatorError(
-                f"a neural translator needs {error.name}. Install refree with its extra `neural`."
-            ) from error
-        try:
-            self._tokeniser = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            self._model = AutoModelForSeq2SeqLM.from_pretrained(
+            self._tokeniser = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            self._model = library.AutoModelForSeq2SeqLM.from_pretrained(
                 name, trust_remote_code=False
             ).eval()
         except (OSError, ValueError) as error:

@@ -12,11 +12,11 @@ import numpy as np
 
 from refree.arrays import Array, ratio
 from refree.errors import InputError
-from refree.formats import Data, Result, is_path
+from refree.formats import Data, is_path
 from refree.formats.evalb import Parameters, read_parameters
 from refree.formats.parses import ParseReading, other_text, segment_of, tree_in
 from refree.formats.penn import BLOCK_TREES, Block, TreeFile
-from refree.formats.rows import Row
+from refree.formats.rows import Result, Row
 from refree.formats.streams import PathLike
 from refree.metrics import brackets
 from refree.metrics.attachment import Attachment, OtherTextError, attachments

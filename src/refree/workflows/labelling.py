@@ -10,7 +10,7 @@ from refree.errors import InputError
 from refree.formats import Data, each_input, is_path, read_rows
 from refree.formats.fields import Reading
 from refree.formats.parses import ParseReading, holds_trees
-from refree.formats.rows import Row
+from refree.formats.rows import Opening, Row
 from refree.formats.streams import name_of
 from refree.metrics.edit_rate import MAX_WORDS, hter
 from refree.progress import bar, note
@@ -94,7 +94,7 @@ def _with_post_edits(
     name = column or "post_edit"
     if gold is None:
         return ((row, row.text(name)) for row in rows)
-    post_edits = (row.text(name) for row in read_rows(gold, [name], encoding=encoding))
+    post_edits = (row.text(name) for row in read_rows(gold, [name], Opening(encoding=encoding)))
     return _aligned(rows, post_edits, gold)
 
 

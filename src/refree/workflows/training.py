@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from refree.bounds import rules_borne_out
 from refree.errors import InputError
 from refree.formats import Data
@@ -16,6 +18,7 @@ from refree.parser import Parser
 from refree.recipes import Recipe
 from refree.scale import Scale
 from refree.segment import in_batches
+from refree.selection.interpretants import pair_prints
 from refree.text.languages import parse_languages
 from refree.trees.words import Words
 from refree.workflows.job import Job
@@ -121,6 +124,7 @@ def train(
     extractor = replace(extractor, with_terms=estimator.ensemble.reads_terms)
     training = {"rows": len(table), "seed": seed, "corpus": corpus_report, **report}
     model = Model(recipe.task, recipe.name, languages, label, extractor, estimator, training)
+    model = replace(model, trained_on=np.unique(pair_prints(labelled.segments)))
     if not job.task.has_target:
         words = Words([segment.source for segment in labelled.segments]).keys.lengths
         error = TotalError.fit(unseen, words, labelled.labels, labelled.sizes)

@@ -1,6 +1,5 @@
 """Train the phrase-based translator, and translate with every component of its score."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,7 @@ from refree.arrays import Array
 from refree.resources.kneser_ney import train_language_model
 from refree.resources.language_model import LanguageModel
 from refree.segment import Translation
-from refree.storage import pack, stored
+from refree.storage import digest_of, stored
 from refree.text.ragged import Ragged, offsets_of
 from refree.text.tokens import tokenise
 from refree.threads import map_in_order
@@ -83,10 +82,7 @@ class Decoder:
 
     @cached_property
     def identity(self) -> str:
-        digest = hashlib.sha256()
-        for array in pack(self)[1].values():
-            digest.update(np.ascontiguousarray(array).data)
-        return f"phrases {digest.hexdigest()}"
+        return f"phrases {digest_of(self)}"
 
     def translate(
         self, texts: Sequence[str], threads: int | None = None

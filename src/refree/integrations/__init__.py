@@ -1,0 +1,1 @@
+"""refree as a part of other programs."""

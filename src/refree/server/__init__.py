@@ -1,0 +1,54 @@
+"""A JSON service that scores segments."""
+
+import ipaddress
+import socket
+from typing import Any
+
+from refree.errors import InputError
+from refree.extras import optional
+from refree.formats.streams import PathLike
+from refree.model import Model, load
+from refree.progress import note
+from refree.threads import one_blas_thread
+
+
+def serve(
+    model: Model | PathLike | None = None,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    token: str | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> None:
+    """Serve until stopped. The options, such as `glossary`, are those of `Model.score`."""
+    if not token and not is_loopback(host):
+        raise InputError(
+            f"other machines could reach {host or 'that address'}, so it needs a token. Set "
+            "REFREE_TOKEN, or give --token."
+        )
+    uvicorn, _ = optional("uvicorn", "serve"), optional("fastapi", "serve")
+    from refree.server.app import make_app
+
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"cannot listen on {host}, port {port}: {error}. Give another --port or --host."
+        ) from error
+    # Small answers would otherwise wait for the client's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with listener, one_blas_thread(with_scipy=False):
+        app = make_app(model if isinstance(model, Model) else load(model), token, threads, options)
+        note(
+            f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        )
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

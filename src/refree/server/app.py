@@ -1,0 +1,143 @@
+"""The routes of the service."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import Depends, FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, Response
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field
+
+from refree.errors import InputError, RefreeError
+from refree.formats import objects
+from refree.model import Model
+from refree.report import page
+from refree.server.batching import Batcher, OverloadError
+from refree.server.guards import Guards
+from refree.threads import worker_count
+from refree.version import __version__
+
+MOST_SEGMENTS = 10_000
+
+
+class Pair(BaseModel):
+    """For a model of parses, `target` is the tree. Columns that a model reads go beside these."""
+
+    model_config = ConfigDict(extra="allow")
+    source: str
+    target: str
+
+
+class Question(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    segments: list[Pair]
+    langs: str | None = Field(None, examples=["en-de"], description="To flag any other language.")
+    spans: bool = Field(False, description="Whether to mark the doubtful words.")
+
+
+class Doubt(BaseModel):
+    model_config = ConfigDict(extra="allow")
+    start: int = Field(description="Counted in Unicode code points.")
+    end: int
+    text: str
+    probability: float
+
+
+class Rating(BaseModel):
+    score: float | None = Field(description="Null if the segment was not scored.")
+    low: float | None = Field(description="With `high`, a 90% interval.")
+    high: float | None
+    flags: list[str]
+    spans: list[Doubt] | None
+
+
+class Answer(BaseModel):
+    estimates: list[Rating] = Field(description="One for each segment, in order.")
+
+
+def make_app(
+    model: Model, token: str | None, threads: int | None, options: Mapping[str, Any]
+) -> FastAPI:
+    options = {**options, "glossary": model.open_glossary(options.get("glossary"), None)}
+    langs = options.pop("langs", None)
+    if model.task != "parse" and not model.extractor.numbers and model.extractor.inputs:
+        # The first request should not pay for loading, and a fault should show before any comes.
+        list(
+            model.score(
+                [("Good morning, 1.", "Guten Morgen, 1.")],
+                langs=langs,
+                spans=model.marks_spans,
+                **options | {"glossary": None},
+            )
+        )
+    batcher = Batcher(model, worker_count(threads), options)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        batcher.close()
+
+    app = FastAPI(title="refree", version=__version__, lifespan=lifespan, redoc_url=None)
+    app.add_middleware(Guards, token=token)
+    html = page("page", "refree.server", {"needsToken": bool(token), "spans": model.marks_spans})
+    refusals: Any = {413: {"description": "Too large"}, 429: {"description": "Overloaded"}}
+
+    @app.post(
+        "/score",
+        response_model=Answer,
+        responses=refusals,
+        dependencies=[Depends(HTTPBearer(auto_error=False))] * bool(token),
+    )
+    async def score(question: Question, request: Request) -> Response:
+        """Score segments, as `refree score` does."""
+        if len(question.segments) > MOST_SEGMENTS:
+            raise HTTPException(
+                413, f"a request may have {MOST_SEGMENTS:,} segments. Send fewer at a time."
+            )
+        rows = list(objects.read(map(dict, question.segments), ()))
+        asked = {"langs": question.langs or langs, "spans": question.spans}
+        try:
+            found = await asyncio.wrap_future(
+                batcher.submit(rows, asked, request.scope["received"])
+            )
+        except OverloadError as error:
+            raise HTTPException(
+                429, "too much is waiting. Try again shortly.", {"Retry-After": "1"}
+            ) from error
+        except RefreeError as error:
+            raise HTTPException(
+                422 if isinstance(error, InputError) else 503, str(error)
+            ) from error
+        return _json({"estimates": list(map(asdict, found))})
+
+    @app.get("/health")
+    async def health() -> dict[str, Any]:
+        """Say that the model is loaded, and what its scores mean."""
+        return {
+            "status": "ok",
+            "model": model.recipe,
+            "task": model.task,
+            "scale": asdict(model.scale),
+        }
+
+    @app.get("/", include_in_schema=False)
+    async def home() -> HTMLResponse:
+        return HTMLResponse(html)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        """The default would send the whole request back."""
+        faults = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:5])
+        return _json({"detail": "; ".join(faults)}, 422)
+
+    return app
+
+
+def _json(content: Any, status: int = 200) -> Response:
+    """Escaped to ASCII, text with half of a surrogate pair can be sent too."""
+    return Response(json.dumps(content), status, media_type="application/json")

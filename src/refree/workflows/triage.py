@@ -1,0 +1,165 @@
+"""Accept the segments that need no review, with a promise that a labelled sample supports."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from refree.arrays import Array
+from refree.errors import InputError
+from refree.formats import Data
+from refree.formats.rows import Result, Row
+from refree.formats.streams import PathLike
+from refree.metrics.risk import labels_needed, loosest_threshold
+from refree.model import PRETRAINED_FOLDER, Model, load
+from refree.progress import bar, note
+from refree.resources.familiarity import TRAINING_TEXT
+from refree.segment import Estimate, Segment
+from refree.selection.interpretants import fingerprints, pair_prints
+from refree.text.tokens import count_words
+from refree.workflows.labelled import holds_edit_rates, refuse_total_row
+from refree.workflows.sampling import pair_key
+from refree.workflows.scoring import with_fields
+
+TRAINED_ON = "trained-on.npy"
+"""The file beside the pretrained models that marks their rated training rows."""
+
+_MILD_FLAGS = frozenset({"repetition", "truncated", "padded", "missing-input"})
+"""These leave the decision to the score. A row with any other flag is never accepted."""
+
+_OF_THE_INPUT = ("format", "sheet", "scol", "tcol", "second_parse", "parser_scores")
+_OF_SCORING = ("spans", "glossary", "threads", "device")
+
+
+@dataclass(frozen=True)
+class Triage:
+    scored: list[tuple[Row, Estimate]]
+    accepted: list[bool]
+    """For each row."""
+    summary: dict[str, Any]
+
+    def results(self) -> Iterator[Result]:
+        for pair, accept in zip(self.scored, self.accepted, strict=True):
+            row, fields = with_fields(*pair)
+            yield row, {**fields, "accept": accept}
+
+
+def triage(
+    data: Data,
+    labelled: Data,
+    model: Model | PathLike | None = None,
+    *,
+    good: float,
+    risk: float,
+    label: str = "label",
+    lower_is_better: bool | None = None,
+    **options: Any,
+) -> Triage:
+    """Accept rows so that, with 90% confidence, at most `risk` of them are worse than `good`.
+
+    `labelled` must be a random sample of `data`, or of text like it. `good` and `lower_is_better`
+    are about its labels. The other options are those of `Model.score`.
+    """
+    if not 0 < risk < 1:
+        raise InputError(f"--risk is {risk:g}. Give a share between 0 and 1, such as 0.1.")
+    model = model if isinstance(model, Model) else load(model)
+    options["glossary"] = model.open_glossary(options.get("glossary"), options.get("encoding"))
+    plain = {name: options[name] for name in options.keys() - _OF_THE_INPUT}
+    reading = model.reading({name: plain[name] for name in plain.keys() - _OF_SCORING})
+    rows = list(reading.rows(labelled, label))
+    labels = _labels(rows, label, good)
+    if lower_is_better is None:
+        is_own_scale = model.scale.lower_is_better and model.scale.could_hold(labels)
+        lower_is_better = is_own_scale or holds_edit_rates(label, rows)
+    is_bad = labels > good if lower_is_better else labels < good
+
+    scored = list(bar("Scoring", model.score_rows(data, **options), unit="rows"))
+    keys, sign = (
+        [pair_key(row, reading) for row, _ in scored],
+        -1 if model.scale.lower_is_better else 1,
+    )
+    # A row of the job is judged as it is there, with its languages and inline tags.
+    merits = [merit_of(found, sign) for _, found in scored]
+    in_job: dict[str, float] = {}
+    for key, merit in zip(keys, merits, strict=True):
+        in_job[key] = max(merit, in_job.get(key, merit))
+    is_new = ~_was_trained_on(model, [reading.segment(row) for row in rows])
+    distinct: dict[str, tuple[Row, bool]] = {}
+    for row, bad in (
+        pair
+        for pair, new in zip(zip(rows, is_bad.tolist(), strict=True), is_new, strict=True)
+        if new
+    ):
+        key = pair_key(row, reading)
+        distinct[key] = row, bad or (key in distinct and distinct[key][1])
+    others = {key: row for key, (row, _) in distinct.items() if key not in in_job}
+    elsewhere = {
+        key: merit_of(found, sign)
+        for key, found in zip(others, model.score(list(others.values()), **plain), strict=True)
+    }
+    own, job = (
+        np.array(values)
+        for values in (
+            [in_job[key] if key in in_job else elsewhere[key] for key in distinct],
+            [*in_job.values()],
+        )
+    )
+    bad_ones, usable = np.array([bad for _, bad in distinct.values()], bool), np.isfinite(own)
+    passed = loosest_threshold(job[np.isfinite(job)], own[usable], bad_ones[usable], risk)
+
+    accepted = [passed is not None and merit >= passed.threshold for merit in merits]
+    words = [0 if row.skip else count_words(reading.segment(row).source) for row, _ in scored]
+    summary = {
+        "good": good,
+        "risk": risk,
+        "labels": int(usable.sum()),
+        "bad_labels": int(bad_ones[usable].sum()),
+        "trained_on": int((~is_new).sum()),
+        "repeats": int(is_new.sum()) - len(distinct),
+        "labels_needed": labels_needed(risk),
+        "threshold": passed and sign * passed.threshold,
+        "labels_accepted": passed and passed.labels,
+        "bad_labels_accepted": passed and passed.bad,
+        "segments": sum(not row.skip for row, _ in scored),
+        "accepted": sum(accepted),
+        "words": sum(words),
+        "accepted_words": sum(
+            count for count, accept in zip(words, accepted, strict=True) if accept
+        ),
+    }
+    return Triage(scored, accepted, summary)
+
+
+def _labels(rows: Sequence[Row], label: str, good: float) -> Array:
+    if not rows:
+        raise InputError("--labelled has no rows. Draw some with `refree sample`, and label them.")
+    labels = np.array([row.number(label) for row in rows])
+    refuse_total_row(labels, rows[0].origin.name)
+    span = max(np.ptp(labels), np.abs(labels).max() / 2)
+    if not labels.min() - span / 2 <= good <= labels.max() + span / 2:
+        raise InputError(
+            f"--good is {good:g}, and the labels run from {labels.min():g} to {labels.max():g}. "
+            "Give it on their scale."
+        )
+    return labels
+
+
+def merit_of(found: Estimate, sign: int) -> float:
+    """Higher is better, and a row that is never accepted has the lowest."""
+    if found.score is None or not _MILD_FLAGS.issuperset(found.flags):
+        return -np.inf
+    return sign * found.score
+
+
+def _was_trained_on(model: Model, segments: list[Segment]) -> Array:
+    prints, found = pair_prints(segments), np.zeros(len(segments), bool)
+    if model.extractor.network:
+        found |= np.isin(prints, np.load(PRETRAINED_FOLDER / TRAINED_ON))
+    if model.trained_on is not None:
+        found |= np.isin(prints, model.trained_on)
+    elif known := model.extractor.resources.get(TRAINING_TEXT):
+        found |= known.groups_of(fingerprints([segment.source for segment in segments])) >= 0
+    elif not model.extractor.network:
+        note("This model does not record its training rows. The promise is void if it had these.")
+    return found
