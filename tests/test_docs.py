@@ -1,12 +1,15 @@
 import re
 import shlex
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+import refree
+from refree.features.families import FAMILIES
 from refree.recipes import load_recipe
-from tests.helpers import ROOT
+from tests.helpers import ROOT, TRAIN
 
 
 def text_of(name):
@@ -62,6 +65,24 @@ def test_the_python_page_runs(beside_examples, capsys):
 def test_the_recipe_page_loads(tmp_path):
     (tmp_path / "own.toml").write_text(block("docs/recipes.md", "toml"))
     assert load_recipe(tmp_path / "own.toml").selection.fda.polynomial_decay == 2
+
+
+def test_the_contributors_family_gives_its_column(monkeypatch):
+    exec(block("CONTRIBUTING.md", "python"), module := {})
+    monkeypatch.setitem(FAMILIES, "questions", module["FAMILY"])
+    model = refree.train(TRAIN, recipe=replace(load_recipe("quest17"), families=("questions",)))
+    assert model.features([("Go.", "Wer? Ich?")]).tolist() == [[2]]
+
+
+def test_links_lead_to_a_file_and_a_heading():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")]:
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", t).replace(" ", "-").lower() for t in titles]
+                assert anchor in anchors, (page.name, name, anchor)
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -8,6 +8,7 @@ import pytest
 import refree
 from refree.formats import read_rows, write_rows
 from refree.formats.fields import Reading
+from refree.formats.rows import Opening
 
 NEEDED = ["source", "target", "label"]
 EXPECTED = [("Größe, bitte", 'a "b"', 0.5), ("two", "zwei", 62.125)]
@@ -16,7 +17,7 @@ BARE_TSV = 'source\ttarget\tlabel\nGröße, bitte\ta "b"\t0.5\ntwo\tzwei\t62.125
 
 
 def read(path, **options):
-    rows = read_rows(path, NEEDED, **options)
+    rows = read_rows(path, NEEDED, Opening(**options))
     return [(row.text("source"), row.text("target"), row.number("label")) for row in rows]
 
 

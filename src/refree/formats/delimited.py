@@ -53,15 +53,15 @@ def read(
     if not any(line.strip() for line in sample):
         return
     start, delimiter, cells = likeliest_header(sample, needed)
-    for column in needed:
-        if find_column(column, cells) is None:
-            raise missing_column(f"{name}, line {start + 1}", column, cells)
-    sample = sample[start:]
+    place, sample = f"{name}, line {start + 1}", sample[start:]
+    _require(needed, cells, place)
     quoted = delimiter != "\t" or _tabs_are_quoted(sample)
     origin = Origin(name, "tsv" if delimiter == "\t" else "csv", "line", delimiter, quoted)
     records = _records(chain(sample, lines), origin, start, lenient)
     _, cells, header = next(records)
-    columns = column_names(cells, f"{name}, line {start + 1}", needed)
+    # A stray quotation mark can make these other cells than the first look found.
+    _require(needed, cells, place)
+    columns = column_names(cells, place, needed)
     early = list(islice(records, _SAMPLE_LINES))
     decimal_commas = frozenset(
         column
@@ -86,6 +86,12 @@ def read(
                 )
             record = (record + [""] * width)[:width]
         yield Row(dict(zip(columns, record, strict=True)), origin, number, raw=raw)
+
+
+def _require(needed: Sequence[str], cells: list[str], place: str) -> None:
+    for column in needed:
+        if find_column(column, cells) is None:
+            raise missing_column(place, column, cells)
 
 
 def read_bare(

@@ -131,7 +131,8 @@ class Row:
 
     def number(self, name: str, *, required: bool = True) -> float:
         """Return a field as a finite number or, if it is empty and not required, as NaN."""
-        written = normalize("NFKC", str(self.value(name))).strip().replace("−", "-")
+        value = self.value(name)
+        written = normalize("NFKC", "" if value is None else str(value)).strip().replace("−", "-")
         if not required and written.lower() in _NO_VALUE:
             return math.nan
         if "," in written and (

@@ -34,6 +34,7 @@ from refree.scale import Scale
 EXTENSIONS = ("xlsx", "xlsm")
 
 _MOST_BYTES = 2_000_000_000
+_MAIN_PART = "officeDocument"
 _OURS = ("score", "low", "high", "flags", "spans", "accept")
 
 
@@ -79,9 +80,8 @@ class Workbook:
             zipfile.ZipFile(io.BytesIO(self._data)) as old,
             zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as new,
         ):
-            changed = {
-                part: sheets[title] for title, part in _parts(old).items() if title in sheets
-            }
+            with self._reporting_damage():
+                changed = {part: sheets[t] for t, part in _parts(old).items() if t in sheets}
             for name in dict.fromkeys(old.namelist()):
                 if name in changed:
                     with new.open(
@@ -193,7 +193,7 @@ class Workbook:
         from openpyxl.utils.cell import coordinate_to_tuple
 
         found = set()
-        with zipfile.ZipFile(io.BytesIO(self._data)) as archive:
+        with self._reporting_damage(), zipfile.ZipFile(io.BytesIO(self._data)) as archive:
             for title, part in _parts(archive).items():
                 if part in archive.namelist() and b"f>" in (data := archive.read(part)):
                     for cell in XmlText(data, self._name).elements(["worksheet"], ["c"]):
@@ -215,7 +215,7 @@ def _parts(archive: zipfile.ZipFile) -> dict[str, str]:
                 posixpath.normpath(posixpath.join("/", folder, link.get("Target"))).lstrip("/"),
             )
 
-    book = next(part for link, part in related("") if link.get("Type").endswith("/officeDocument"))
+    book = {link.get("Type").rpartition("/")[2]: part for link, part in related("")}[_MAIN_PART]
     parts = {link.get("Id"): part for link, part in related(book)}
     return {
         sheet.get("name"): parts[value]

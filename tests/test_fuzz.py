@@ -1,0 +1,105 @@
+"""A damaged file is read and written whole, or refused with a message. Trees are tested apart."""
+
+import io
+import os
+import random
+import re
+import zipfile
+
+import openpyxl
+import pytest
+from pyarrow import parquet, table
+
+import refree
+from refree.formats import read_rows, write_rows
+from refree.formats.glossaries import read_glossary
+from refree.formats.rows import Opening
+from refree.scale import Scale
+from tests.test_glossary import TABLE, TBX
+from tests.test_localisation import FIRST, PO, SECOND, TMX
+
+ROUNDS = int(os.environ.get("REFREE_FUZZ_ROUNDS", "150"))
+ADDED = {"score": 50.0, "low": 1.0, "high": 99.0, "flags": ["tags"]}
+ODD = (b"", b"\0", b"\xff", b"\n", b'"', b"\\", b"-1", b"9" * 30, b"\\x" + b"f" * 9, b"\\ud800")
+PIECE = re.compile(rb"<[^<>]*>|\w+|\s+|.", re.DOTALL)
+
+
+def damaged(data, draw):
+    """Whole tags, words and elements are moved, so that many results still parse."""
+    for _ in range(draw.randint(1, 3)):
+        pattern = draw.choice(
+            [PIECE.pattern, rb"\w+", rb' \S+="[^"]*"', rb"<(\w+)\b[^<>]*>.*?</\1>"]
+        )
+        found = [*re.finditer(pattern, data, re.DOTALL)][1:] or [*PIECE.finditer(data)]
+        if found:
+            old, other = draw.choice(found), draw.choice(found)[0]
+            new = draw.choice([b"", other, old[0] + other, draw.choice(ODD)])
+            data = data[: old.start()] + new + data[old.end() :]
+    return data
+
+
+def workbook(draw):
+    book, whole, result = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    for row in (["source", "target"], ["a", "b"], [1, None], ["c", "d", "=1+1"]):
+        book.active.append(row)
+    book.save(whole)
+    with zipfile.ZipFile(whole) as old, zipfile.ZipFile(result, "w") as new:
+        name = draw.choice([*old.namelist(), *["xl/worksheets/sheet1.xml"] * 9])
+        for part in old.namelist():
+            new.writestr(part, damaged(old.read(part), draw) if part == name else old.read(part))
+    return result.getvalue()
+
+
+def columns(draw):
+    parquet.write_table(table({"source": ["a", "b"], "target": ["c", None]}), whole := io.BytesIO())
+    return damaged(whole.getvalue(), draw)
+
+
+SAMPLES = {
+    "first.xlf": FIRST,
+    "second.xlf": SECOND,
+    "a.tmx": TMX,
+    "a.po": PO,
+    "a.csv": 'source,target\r\n"a, b",c\r\nd,"e\r\nf"\r\n',
+    "a.tsv": 'source\ttarget\na "b"\tc\nd\te\n',
+    "a.jsonl": '{"source": "a", "target": "b", "n": [1]}\n{"source": "c", "target": null}\n',
+    "a.xlsx": workbook,
+    "a.parquet": columns,
+}
+
+
+def copy_with_scores(source, path):
+    rows = list(read_rows(source, ("source", "target"), Opening()))
+    texts = [(row.text("source"), row.text("target")) for row in rows]
+    results = ((row, ADDED | {"score": None} if row.skip else ADDED) for row in rows)
+    write_rows(results, path, source=source, scale=Scale(0, 100, 50, 20, False))
+    return texts
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_damaged_file_keeps_its_text_or_is_refused(name, tmp_path):
+    sample, refused = SAMPLES[name], 0
+    source, first, second = (tmp_path / f"{step}-{name}" for step in range(3))
+    for seed in range(ROUNDS):
+        draw = random.Random(seed)
+        source.write_bytes(sample(draw) if callable(sample) else damaged(sample.encode(), draw))
+        try:
+            texts = copy_with_scores(source, first)
+        except refree.RefreeError as error:
+            assert name in str(error) or "Parquet" in str(error)
+            refused += 1
+        else:
+            assert not texts or copy_with_scores(first, second) == texts
+    assert 0 < refused < ROUNDS
+
+
+@pytest.mark.parametrize(
+    ("name", "sample"), [("a.csv", TABLE), *(("a.tbx", text) for text in TBX.values())], ids="abc"
+)
+def test_a_damaged_glossary_has_terms_or_is_refused(name, sample, tmp_path):
+    for seed in range(ROUNDS):
+        (tmp_path / name).write_bytes(damaged(sample.encode(), random.Random(seed)))
+        try:
+            assert read_glossary(tmp_path / name, None)
+        except refree.InputError as error:
+            assert name in str(error)
