@@ -1,9 +1,12 @@
 """A damaged file is read and written whole, or refused with a message. Trees are tested apart."""
 
 import io
+import json
 import os
 import random
 import re
+import subprocess
+import sys
 import zipfile
 
 import openpyxl
@@ -15,6 +18,7 @@ from refree.formats import read_rows, write_rows
 from refree.formats.glossaries import read_glossary
 from refree.formats.rows import Opening
 from refree.scale import Scale
+from tests.helpers import ROOT
 from tests.test_glossary import TABLE, TBX
 from tests.test_localisation import FIRST, PO, SECOND, TMX
 
@@ -103,3 +107,11 @@ def test_a_damaged_glossary_has_terms_or_is_refused(name, sample, tmp_path):
             assert read_glossary(tmp_path / name, None)
         except refree.InputError as error:
             assert name in str(error)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.parametrize(("name", "every"), [("format-1", 3), ("format-3-parser", 1)])
+def test_a_forged_model_neither_crashes_a_kernel_nor_hangs(name, every):
+    command = [sys.executable, "-m", "tests.tampering", f"tests/data/{name}", str(every)]
+    *deaths, ends = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+    assert not deaths and json.loads(ends)["raised"] > 20

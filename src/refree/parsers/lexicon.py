@@ -36,6 +36,11 @@ class TagLexicon:
     totals: Array
     """How often each tag occurs."""
 
+    def __post_init__(self) -> None:
+        # The search for the best tree would never end on a probability that is not a number.
+        if not all(((own > 0) & np.isfinite(own)).all() for own in (self.counts, self.totals)):
+            raise ValueError("a lexicon's counts are not all positive")
+
     @staticmethod
     def train(words: Words, tags: Array) -> "TagLexicon":
         ids, totals = KeyTable().add(words.lowered), np.bincount(tags)

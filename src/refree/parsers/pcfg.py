@@ -37,6 +37,7 @@ class Pcfg:
             and 0 <= self.lefts.min() <= self.lefts.max() < self.phrases
             and ROOT < self.rights.values.min() <= self.rights.values.max() < len(self.names)
             and self.phrases + len(self.lexicon.totals) == len(self.names)
+            and np.isfinite(self.counts).all()
             and min(self.counts.min(), self.rights.lengths.min()) > 0
         ):
             raise ValueError("the grammar's rules do not fit its symbols")

@@ -55,6 +55,8 @@ class LanguageModel:
     def __post_init__(self) -> None:
         if not self.weights.shape == self.top_weights.shape == (len(self.table), 2):
             raise ValueError("a language model's weights do not fit its n-grams")
+        if min(self.markers) < 0:
+            raise ValueError("a language model lacks its sentence markers or its unknown word")
 
     @property
     def order(self) -> int:

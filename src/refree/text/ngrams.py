@@ -67,6 +67,15 @@ class NgramTable:
     holds_suffixes: bool = True
     """Whether each n-gram less its first word is in the table too, which spares look-ups."""
 
+    def __post_init__(self) -> None:
+        words = len(self.word_keys)
+        if not (
+            tuple(self.order_starts[:2]) == (0, words)
+            and sorted(self.order_starts) == list(self.order_starts)
+            and len(self.prefixes) == len(self.last_words) == len(self) - words
+        ):
+            raise ValueError("a table's n-grams do not fit its orders")
+
     @staticmethod
     def build(sentences: Ragged, order: int) -> "tuple[NgramTable, Ngrams]":
         """Collect the n-grams of token keys, and return the sentences in the new ids too."""
