@@ -33,7 +33,9 @@ def quick():
 
 @pytest.fixture(scope="session")
 def model():
-    return refree.train(TRAIN, corpus=CORPUS, langs="en-de")
+    """`auto` on the faster network."""
+    recipe = replace(load_recipe("auto"), pretrained="lite")
+    return refree.train(TRAIN, recipe=recipe, corpus=CORPUS, langs="en-de")
 
 
 @pytest.fixture(scope="session")

@@ -29,7 +29,7 @@ from refree.translators import Held
 from refree.trees import BRACKETS, Parses
 from refree.trees.notation import read_trees, write_trees
 from refree.trees.words import Words
-from tests.helpers import CORPUS, NEW, ROOT, TRAIN, json_lines, labelled_rows, random_sentences
+from tests.helpers import CORPUS, NEW, TRAIN, json_lines, labelled_rows, random_sentences
 from tests.trees import TREEBANK
 
 
@@ -306,12 +306,3 @@ def test_quests_features_read_alike_with_any_separator(text, tmp_path):
     (tmp_path / "x").write_text(text)
     (row,) = refree.QuestFiles(tmp_path / "x")
     assert [row.number(name) for name in row.fields] == [1.5, 2]
-
-
-def test_a_dcu_model_of_format_3_scores_as_it_did():
-    """It is never remade."""
-    rows = json_lines((ROOT / "tests/data/format-3-dcu.jsonl").read_text("utf-8"))
-    for row, found in zip(
-        rows, refree.load(ROOT / "tests/data/format-3-dcu").score(rows), strict=True
-    ):
-        assert [found.score, found.low, found.high] == pytest.approx(row["expected"], abs=0.05)

@@ -69,9 +69,9 @@ def test_the_recipe_page_loads(tmp_path):
 
 def test_the_contributors_family_gives_its_column(monkeypatch):
     exec(block("CONTRIBUTING.md", "python"), module := {})
-    monkeypatch.setitem(FAMILIES, "questions", module["FAMILY"])
-    model = refree.train(TRAIN, recipe=replace(load_recipe("quest17"), families=("questions",)))
-    assert model.features([("Go.", "Wer? Ich?")]).tolist() == [[2]]
+    monkeypatch.setitem(FAMILIES, "spacing", module["FAMILY"])
+    model = refree.train(TRAIN, recipe=replace(load_recipe("quest17"), families=("spacing",)))
+    assert model.features([("Go.", "Geh doch los.")]).tolist() == [[2]]
 
 
 def test_links_lead_to_a_file_and_a_heading():

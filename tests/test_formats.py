@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 import refree
-from refree.formats import read_rows, write_rows
 from refree.formats.fields import Reading
+from refree.formats.inputs import read_rows
+from refree.formats.outputs import write_rows
 from refree.formats.rows import Opening
 
 NEEDED = ["source", "target", "label"]

@@ -14,8 +14,9 @@ import pytest
 from pyarrow import parquet, table
 
 import refree
-from refree.formats import read_rows, write_rows
 from refree.formats.glossaries import read_glossary
+from refree.formats.inputs import read_rows
+from refree.formats.outputs import write_rows
 from refree.formats.rows import Opening
 from refree.scale import Scale
 from tests.helpers import ROOT

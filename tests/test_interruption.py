@@ -12,12 +12,12 @@ import pytest
 
 import refree
 from refree.storage import digest_of
-from tests.helpers import CORPUS, ROOT, TRAIN, run_process
+from tests.helpers import CORPUS, NEW, ROOT, TRAIN, run_process
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 ROUNDS = int(os.environ.get("REFREE_KILL_ROUNDS", "1"))
-EARLIER = ROOT / "tests/data/format-2"
+EARLIER = ROOT / "tests/data/format-1"
 
 
 @pytest.fixture
@@ -57,6 +57,18 @@ def test_the_output_is_the_earlier_one_or_the_whole_new_one(command, job):
         process.send_signal(number)
         assert "Traceback" not in process.communicate(timeout=60)[1]
         assert output() in ((earlier, whole) if process.returncode else (whole,))
+
+
+def test_a_stopped_first_run_leaves_nothing_that_a_later_one_uses(tmp_path, monkeypatch):
+    whole, draw = run_process("score", NEW, "-m", "lite").stdout, random.Random(0)
+    monkeypatch.setenv("REFREE_CACHE", str(tmp_path))
+    for number in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM) * ROUNDS:
+        process = start("score", NEW, "-m", "lite")
+        process.stderr.readline()
+        time.sleep(draw.uniform(0, 1))
+        process.send_signal(number)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+    assert run_process("score", NEW, "-m", "lite").stdout == whole != ""
 
 
 @pytest.mark.parametrize("command", [["score"], ["filter", "--min-score", 0]], ids=str)

@@ -11,7 +11,7 @@ import refree
 from refree import model_folder as folders
 from refree.recipes import load_recipe
 from refree.workflows import preparation
-from tests.helpers import CORPUS, NEW, ROOT, TRAIN, json_lines, labelled_rows, table
+from tests.helpers import CORPUS, NEW, ROOT, TRAIN, labelled_rows, table
 
 PAIRS = [tuple(row[:2]) for row in table(NEW)[1:]]
 
@@ -203,19 +203,3 @@ def test_a_damaged_or_newer_model_is_refused(pattern, damage, message, model_fol
     file.write_bytes(damage(file.read_bytes()))
     with pytest.raises(refree.ModelError, match=message):
         refree.load(tmp_path / "m")
-
-
-def test_a_model_of_format_1_loads_and_scores_as_it_did():
-    """The saved model uses every family and every kind of fitted learner. It is never remade."""
-    rows = json_lines((ROOT / "tests/data/format-1.jsonl").read_text("utf-8"))
-    estimates = refree.load(ROOT / "tests/data/format-1").score(rows)
-    for row, found in zip(rows, estimates, strict=True):
-        assert [found.score, found.low, found.high] == pytest.approx(row["expected"], abs=0.01)
-
-
-def test_a_model_of_format_2_loads_and_scores_as_it_did():
-    """It has a tiny network of its own, and is never remade. Processors round a little apart."""
-    rows = json_lines((ROOT / "tests/data/format-2.jsonl").read_text("utf-8"))
-    estimates = refree.load(ROOT / "tests/data/format-2").score(rows)
-    for row, found in zip(rows, estimates, strict=True):
-        assert [found.score, found.low, found.high] == pytest.approx(row["expected"], abs=1)

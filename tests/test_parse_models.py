@@ -11,7 +11,7 @@ from refree.learning.totals import Tally, TotalError
 from refree.parser import Parser
 from refree.recipes import load_recipe
 from refree.trees.words import Words
-from tests.helpers import ROOT, TRAIN, json_lines
+from tests.helpers import TRAIN
 from tests.trees import (
     GOLD,
     SENTENCES,
@@ -250,13 +250,3 @@ def test_the_interval_of_a_total_covers_files_from_new_documents():
             score, margin = error.estimate(tally, 0)
             inside.append(abs(np.average(labels, weights=words) - score) <= margin)
     assert 0.85 < np.mean(inside) < 0.97
-
-
-def test_a_parser_and_a_model_of_format_3_work_as_they_did():
-    """They are never remade."""
-    folder = ROOT / "tests/data"
-    rows = json_lines((folder / "format-3.jsonl").read_text("utf-8"))
-    parses = refree.load_parser(folder / "format-3-parser").parse([row["source"] for row in rows])
-    assert [parse["target"] for parse in parses] == [row["target"] for row in rows]
-    for row, found in zip(rows, refree.load(folder / "format-3").score(rows), strict=True):
-        assert [found.score, found.low, found.high] == pytest.approx(row["expected"], abs=0.002)

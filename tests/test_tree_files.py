@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 import refree
-from refree.formats import penn, write_rows
+from refree.formats import penn
+from refree.formats.outputs import write_rows
 from refree.formats.parses import ParseReading
 from refree.trees import ARCS, BRACKETS, Parses
 from refree.trees.words import split_words

@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     from refree.workflows.estimating import estimate
     from refree.workflows.evaluation import evaluate
     from refree.workflows.filtering import filter_corpus
-    from refree.workflows.judging import summarise
     from refree.workflows.labelling import label
     from refree.workflows.planning import plan
     from refree.workflows.sampling import sample
     from refree.workflows.scoring import score_file
     from refree.workflows.selecting import select
+    from refree.workflows.summaries import summarise
     from refree.workflows.training import train
     from refree.workflows.triage import triage
 
@@ -88,7 +88,7 @@ _HOMES = {
     "score_file": "workflows.scoring",
     "select": "workflows.selecting",
     "serve": "server",
-    "summarise": "workflows.judging",
+    "summarise": "workflows.summaries",
     "train": "workflows.training",
     "train_parser": "parser",
     "triage": "workflows.triage",

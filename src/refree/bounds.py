@@ -24,6 +24,17 @@ def bounded(score: float, verdict: Verdict, scale: Scale, rules: Collection[str]
     return score
 
 
+def bounded_estimate(
+    predicted: Sequence[float], verdict: Verdict, scale: Scale, rules: Collection[str]
+) -> tuple[float, float, float]:
+    """Return a score and its interval, rounded. A check that moves the one moves the other."""
+    score, low, high = predicted
+    if verdict.flags or verdict.fine_as_copy:
+        shift = bounded(score, verdict, scale, rules) - score
+        score, low, high = scale.clip([score + shift, low + shift, high + shift]).tolist()
+    return round(score, scale.decimals), round(low, scale.decimals), round(high, scale.decimals)
+
+
 def rules_borne_out(verdicts: Sequence[Verdict], labels: Array, scale: Scale) -> tuple[str, ...]:
     """Return the rules but for those that most of the labels they touch contradict."""
     touched = [

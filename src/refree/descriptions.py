@@ -1,11 +1,15 @@
-"""A line about each kind of resource, for `refree info`."""
+"""What a model holds, for `refree info`."""
 
+from typing import Any
+
+from refree.features.extractor import Extractor
+from refree.features.parsed import OF_LABELLED_PARSES, UNIT_MODEL
 from refree.learning.units import UnitModel
 from refree.neural.network import Network
 from refree.neural.sentence_encoder import SentenceEncoder
 from refree.parsers.ccl import Ccl
 from refree.resources.error_grammars import ErrorGrammars
-from refree.resources.familiarity import Familiarity
+from refree.resources.familiarity import TRAINING_TEXT, Familiarity
 from refree.resources.index import Index
 from refree.resources.language_model import LanguageModel
 from refree.resources.lexicon import Lexicon
@@ -15,6 +19,23 @@ from refree.resources.spellings import Spellings
 from refree.resources.tagging import PosTagger, TagModel
 from refree.resources.treebank import Treebank
 from refree.translators import Held
+
+
+def holdings(extractor: Extractor, reads_terms: bool) -> dict[str, Any]:
+    """Describe each resource, and say what text can be read back from them."""
+    resources = extractor.resources
+    indexes = {
+        id(held): held
+        for name, held in resources.items()
+        if isinstance(held, Index) and name != "links-index"
+    }
+    of_corpus = resources.keys() - {TRAINING_TEXT, *OF_LABELLED_PARSES, *extractor.runnables}
+    return {
+        "resources": {name: describe(resource) for name, resource in resources.items()},
+        "holds_corpus_text": bool(of_corpus),
+        "corpus_sentences": sum(map(len, indexes.values())),
+        "holds_training_terms": reads_terms or bool({TRAINING_TEXT, UNIT_MODEL} & resources.keys()),
+    }
 
 
 def describe(resource: object) -> str:

@@ -2,37 +2,40 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from refree.arrays import Array
-from refree.bounds import bounded
+from refree.bounds import bounded_estimate
 from refree.checks import Verdict, review
 from refree.checks.terms import Glossary
-from refree.descriptions import describe
+from refree.descriptions import holdings
 from refree.doubts import doubtful_units
 from refree.errors import InputError, ModelError
 from refree.features.extractor import Extracted, Extractor, within_limit
-from refree.features.parsed import OF_LABELLED_PARSES, SCHEME, UNIT_MODEL
-from refree.formats import Data
+from refree.features.parsed import SCHEME, UNIT_MODEL
 from refree.formats.fields import Reading
 from refree.formats.glossaries import read_glossary
+from refree.formats.inputs import Data
 from refree.formats.parses import ParseReading
 from refree.formats.quest import QuestFiles
 from refree.formats.rows import Row
 from refree.formats.streams import PathLike
 from refree.learning.estimator import Estimator
 from refree.learning.totals import TotalError
-from refree.model_folder import FORMAT_VERSION, holds_model, read_model, write_model
+from refree.model_folder import (
+    FORMAT_VERSION,
+    PRETRAINED_FOLDER,
+    holds_model,
+    read_model,
+    write_model,
+)
 from refree.neural.network import NETWORK, PRETRAINED
 from refree.parser import Parser
 from refree.progress import note
 from refree.resources.arpa import write_arpa
-from refree.resources.familiarity import TRAINING_TEXT
-from refree.resources.index import Index
 from refree.scale import Scale
 from refree.segment import PARSE, SIDES, Estimate, Segment, Side, Span, in_batches
 from refree.storage import stored
@@ -41,10 +44,9 @@ from refree.text.languages import detect, parse_languages
 from refree.threads import one_blas_thread
 from refree.translators import with_every_translation
 
-PRETRAINED_FOLDER = Path(__file__).parent / "pretrained"
 FAILED_PARSE = "failed-parse"
 
-_SIGNIFICANT_DIGITS = 6
+_OF_SCORING = ("spans", "glossary", "threads", "device", "ray")
 _ROWS_TO_JUDGE_A_SCHEME = 50
 _NO_SPANS = {
     True: "it has no pretrained network. Use base, lite or a model trained with `auto`.",
@@ -114,13 +116,10 @@ class Model:
         the doubtful words, brackets or arcs. `glossary` is a TBX file or a table of terms.
         """
         self.check_languages(langs)
-        terms, reading = (
-            self.open_glossary(glossary, reading.get("encoding")),
-            reading | {"langs": langs},
-        )
+        terms = self.open_glossary(glossary, reading.get("encoding"))
         if spans and not self.marks_spans:
             raise InputError(f"this model cannot mark spans: {_NO_SPANS[self._task.has_target]}")
-        for batch in self._batches(data, reading, threads, device):
+        for batch in self._batches(data, reading | {"langs": langs}, threads, device):
             with one_blas_thread(with_scipy=False):
                 predicted = np.transpose(self.estimator.predict(batch.table)).tolist()
             self._say_if_uncalibrated(batch.segments, langs)
@@ -137,7 +136,9 @@ class Model:
                     flags = [*verdicts[index].flags, *["missing-input"] * lacking[index]]
                     flags += ["unknown-labels"] * strange[index]
                     found = self._spans(batch, index, device) if spans else None
-                    figures = self._bounded(predicted[index], verdicts[index])
+                    figures = bounded_estimate(
+                        predicted[index], verdicts[index], self.scale, self.rules
+                    )
                     yield row, Estimate(*figures, flags, found)
 
     def open_glossary(
@@ -169,8 +170,8 @@ class Model:
         )
 
     def reading(self, options: Mapping[str, Any]) -> Reading:
-        """Return how this model's input is read, given the fields of `Reading`."""
-        reading = self._task.reading(options)
+        """Return how this model's input is read, given the options of scoring or reading it."""
+        reading = self._task.reading({n: options[n] for n in options.keys() - _OF_SCORING})
         if isinstance(reading, ParseReading):
             return replace(reading, needs_trees=PARSE in self.extractor.inputs)
         return replace(reading, has_text=bool(self.extractor.inputs))
@@ -185,12 +186,8 @@ class Model:
     ) -> Iterator[tuple[list[Row], Array]]:
         """Yield rows with their features, a batch at a time."""
         for batch in self._batches(data, reading, threads, "cpu"):
-            batch.table.matrix[
-                [
-                    bool(row.skip) or one.too_long
-                    for row, one in zip(batch.tags, batch.segments, strict=True)
-                ]
-            ] = np.nan
+            pairs = zip(batch.tags, batch.segments, strict=True)
+            batch.table.matrix[[bool(row.skip) or one.too_long for row, one in pairs]] = np.nan
             yield batch.tags, batch.table.matrix
 
     def check_languages(self, langs: str | None) -> None:
@@ -222,13 +219,6 @@ class Model:
 
     def info(self) -> dict[str, Any]:
         """Return what the model is and holds, as JSON values."""
-        resources = self.extractor.resources
-        described = {name: describe(resource) for name, resource in resources.items()}
-        indexes = {
-            id(held): held
-            for name, held in resources.items()
-            if isinstance(held, Index) and name != "links-index"
-        }
         return {
             "format_version": FORMAT_VERSION,
             "task": self.task,
@@ -238,13 +228,7 @@ class Model:
             "scale": asdict(self.scale),
             "families": dict(self.extractor.families),
             "input_columns": list(self.extractor.numbers),
-            "resources": described,
-            "holds_corpus_text": bool(
-                resources.keys() - {TRAINING_TEXT, *OF_LABELLED_PARSES, *self.extractor.runnables}
-            ),
-            "corpus_sentences": sum(map(len, indexes.values())),
-            "holds_training_terms": bool({TRAINING_TEXT, UNIT_MODEL} & resources.keys())
-            or self.estimator.ensemble.reads_terms,
+            **holdings(self.extractor, self.estimator.ensemble.reads_terms),
             "rules": list(self.rules),
             "training": self.training,
         }
@@ -295,14 +279,6 @@ class Model:
     def _task(self) -> Task:
         return TASKS[self.task]
 
-    def _bounded(self, predicted: list[float], verdict: Verdict) -> tuple[float, float, float]:
-        """A check that moves the score moves its interval along."""
-        score, low, high = predicted
-        if verdict.flags or verdict.fine_as_copy:
-            shift = bounded(score, verdict, self.scale, self.rules) - score
-            score, low, high = self.scale.clip(np.add(predicted, shift)).tolist()
-        return round(score, self._decimals), round(low, self._decimals), round(high, self._decimals)
-
     def _say_if_uncalibrated(self, segments: Sequence[Segment], langs: str | None) -> None:
         segments = [segment for segment in segments if segment.source and segment.target]
         if segments and (calibrated := self.training.get("calibrated_pairs")):
@@ -316,14 +292,11 @@ class Model:
                     "than 90%. `refree train` on a few hundred labels calibrates them."
                 )
 
-    @cached_property
-    def _decimals(self) -> int:
-        """Digits past these are rounding noise, which varies with a row's batch."""
-        return _SIGNIFICANT_DIGITS - int(np.ceil(np.log10(self.scale.highest - self.scale.lowest)))
 
-
-def load(model: PathLike | None = None) -> Model:
+def load(model: Model | PathLike | None = None) -> Model:
     """Load `base` (the default), `lite` or a model's folder. No code in the folder is run."""
+    if isinstance(model, Model):
+        return model
     # A user's own model of that name comes first, but not any folder that happens to be so named.
     built_in = model is None or (model in PRETRAINED and not holds_model(model))
     model = "base" if model is None else model

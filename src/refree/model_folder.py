@@ -23,6 +23,7 @@ from refree.version import __version__
 
 FORMAT = "refree-model"
 FORMAT_VERSION = 3
+PRETRAINED_FOLDER = Path(__file__).parent / "pretrained"
 
 _MANIFEST = "model.json"
 _ARRAYS = re.compile(r"arrays-([0-9a-f]{16})\.npz")
@@ -78,9 +79,12 @@ def read_model(path: PathLike, wanted: str = "base, lite or a folder from `refre
         if manifest["checksum"] != _checksum(manifest["model"]):
             raise ValueError(f"{_MANIFEST} has been changed")
         named = _ARRAYS.fullmatch(manifest["arrays"])
-        if named is None or named[1] != _digest(folder / named[0]):
+        if named is None or named[1] != _digest(file := _own_file(folder, named[0])):
             raise ValueError("its arrays are cut short or changed")
-        with np.load(folder / named[0], allow_pickle=False) as arrays:
+        with np.load(file, allow_pickle=False) as arrays:
+            # A small file must not unpack into more than memory holds.
+            if sum(part.file_size for part in arrays.zip.infolist()) > file.stat().st_size:
+                raise ValueError("its arrays are compressed or overlap")
             return unpack(manifest["model"], arrays)
     except ModelError:
         raise
@@ -90,6 +94,8 @@ def read_model(path: PathLike, wanted: str = "base, lite or a folder from `refre
         LookupError,
         TypeError,
         RecursionError,
+        MemoryError,
+        EOFError,
         zipfile.BadZipFile,
     ) as error:
         raise ModelError(
@@ -97,8 +103,17 @@ def read_model(path: PathLike, wanted: str = "base, lite or a folder from `refre
         ) from error
 
 
+def _own_file(folder: Path, name: str) -> Path:
+    """An installer may link the package's own files, but no other model may lead elsewhere."""
+    path = folder / name
+    stays = folder.is_relative_to(PRETRAINED_FOLDER) or path.resolve().parent == folder.resolve()
+    if not (stays and path.is_file()):
+        raise ValueError(f"{name} is missing, or is a link that leads out of the folder")
+    return path
+
+
 def _read_manifest(folder: Path) -> dict[str, Any]:
-    manifest = json.loads((folder / _MANIFEST).read_bytes())
+    manifest = json.loads(_own_file(folder, _MANIFEST).read_bytes())
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise ValueError(f"its {_MANIFEST} is not refree's")
     return manifest

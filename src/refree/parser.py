@@ -10,7 +10,7 @@ import numpy as np
 
 from refree.arrays import Array
 from refree.errors import InputError, ModelError
-from refree.formats import Data, each_input
+from refree.formats.inputs import Data, each_input
 from refree.formats.parses import ParseReading, segment_of
 from refree.formats.rows import Row, find_column
 from refree.formats.streams import PathLike

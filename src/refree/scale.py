@@ -1,6 +1,7 @@
 """The range and direction of a set of labels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from refree.arrays import Array
 from refree.storage import stored
+
+_SIGNIFICANT_DIGITS = 6
 
 
 @stored("scale")
@@ -34,6 +37,11 @@ class Scale:
     @property
     def direction(self) -> str:
         return "lower is better" if self.lower_is_better else "higher is better"
+
+    @cached_property
+    def decimals(self) -> int:
+        """A score's digits past these are rounding noise, which varies with its row's batch."""
+        return _SIGNIFICANT_DIGITS - int(np.ceil(np.log10(self.highest - self.lowest)))
 
     def at(self, share: float) -> float:
         """Return the value that lies this share of the way from the worst to the best."""

@@ -7,6 +7,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from refree.text.characters import code_points
+
 # How many English letters one character stands for, on average.
 _SCRIPT_WEIGHTS = {
     "Latin": 1.0, "Cyrillic": 1.0, "Greek": 0.9, "Armenian": 0.9, "Georgian": 0.9,
@@ -30,10 +32,6 @@ _UNSEEN = 255
 _kinds = np.full(0x110000, _UNSEEN, np.uint8)
 
 
-def points_of(text: str) -> NDArray[Any]:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-
-
 def kinds_of(points: NDArray[Any]) -> NDArray[Any]:
     kinds = _kinds.take(points)
     unseen = kinds == _UNSEEN
@@ -46,7 +44,7 @@ def kinds_of(points: NDArray[Any]) -> NDArray[Any]:
 
 def weighed_kinds(text: str) -> NDArray[Any]:
     """Return how much of the text is of each kind, in English letters."""
-    return np.bincount(kinds_of(points_of(text)), minlength=KINDS) * WEIGHTS
+    return np.bincount(kinds_of(code_points(text)), minlength=KINDS) * WEIGHTS
 
 
 def _kind(character: str) -> int:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from refree.checks.scripts import DIGIT, INVISIBLE, KINDS, WEIGHTS, kinds_of, points_of
+from refree.checks.scripts import DIGIT, INVISIBLE, KINDS, WEIGHTS, kinds_of
 from refree.segment import Segment
+from refree.text.characters import code_points
 
 GRAM = 4
 
@@ -22,7 +23,7 @@ class Survey:
     def __init__(self, segments: Sequence[Segment]) -> None:
         self.texts = [text for segment in segments for text in segment[:2]]
         lowered = [text.lower() for text in self.texts]
-        points = points_of("".join(lowered))
+        points = code_points("".join(lowered))
         kinds = kinds_of(points)
         owners = np.repeat(np.arange(len(lowered)), list(map(len, lowered)))
         counts = np.bincount(owners * KINDS + kinds, minlength=len(lowered) * KINDS)

@@ -14,10 +14,10 @@ from refree.errors import InputError
 from refree.formats.glossaries import Concept
 from refree.progress import note
 from refree.segment import SIDES
+from refree.text.characters import UNSPACED_SCRIPTS
 from refree.text.languages import Languages
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}"
-_WORD = regex.compile(rf"(?V1)[{_UNSPACED}]|[\w--[{_UNSPACED}]]+[+#]*")
+_WORD = regex.compile(rf"(?V1)[{UNSPACED_SCRIPTS}]|[\w--[{UNSPACED_SCRIPTS}]]+[+#]*")
 _SOURCE_ENDINGS = ("", "s", "es", "e", "en", "n")
 _LEAST_STEM = 4
 
@@ -39,6 +39,9 @@ class Glossary:
         self, source: str, target: str, languages: Languages | None
     ) -> tuple[list[Finding], list[Words]]:
         """Return the faults, and the source's names that the glossary leaves untranslated."""
+        if not (source or target):
+            # A row that is not scored has no text, and no languages either.
+            return [], []
         terms, words, flags, names = self._terms(languages), _words(target), set(), []
         found = [*_terms_in(_words(source), terms), *terms.get("", ())]
         approved = {

@@ -3,9 +3,11 @@
 import regex
 
 from refree.checks.literals import without_literals
+from refree.text.characters import UNSPACED_SCRIPTS
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}"
-_SPACED_WORD = rf"[\p{{L}}--[{_UNSPACED}]][[\p{{L}}\p{{M}}\u200c\u200d]--[{_UNSPACED}]]*+"
+_SPACED_WORD = (
+    rf"[\p{{L}}--[{UNSPACED_SCRIPTS}]][[\p{{L}}\p{{M}}\u200c\u200d]--[{UNSPACED_SCRIPTS}]]*+"
+)
 # Where no spaces mark the words, a word's worth of characters stands in for one.
 _WORD = regex.compile(
     rf"(?V1){_SPACED_WORD}(?:['’-]{_SPACED_WORD})*+"

@@ -120,7 +120,8 @@ def features(model: str | None, to: str | None, label: str | None, **given: Any)
     """Add a model's features to every row."""
     import orjson
 
-    from refree.formats import quest, write_rows
+    from refree.formats import quest
+    from refree.formats.outputs import write_rows
     from refree.formats.rows import Result
     from refree.progress import bar
 

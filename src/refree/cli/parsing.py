@@ -39,7 +39,7 @@ def train(name: str, inputs: tuple[str, ...], output: str, **given: Any) -> None
 @options.threads
 def run(folder: str, sentences: str, output: str | None, **given: Any) -> None:
     """Parse text or a treebank's words, into brackets or, with scores, JSONL or a table."""
-    from refree.formats import write_parses
+    from refree.formats.outputs import write_parses
     from refree.formats.streams import refuse_to_overwrite
     from refree.progress import bar
 

@@ -16,15 +16,13 @@ from refree.cli.options import flag, option, show, take_input
 @options.seed
 def sample(**given: Any) -> None:
     """Draw random segments, with an empty column for their labels."""
-    from refree.formats import write_rows
-    from refree.formats.fields import Reading
+    from refree.formats.outputs import write_rows
     from refree.workflows.sampling import sample_rows
 
     data, output = take_input(given), given.pop("output")
     rows = sample_rows(data, **given)
     results = ((row, {} if rows[0].has("label") else {"label": None}) for row in rows)
-    how = Reading(**{name: given[name] for name in ("format", "encoding", "source_column")})
-    write_rows(results, output, source=data, how=how)
+    write_rows(results, output, source=data, options=given)
 
 
 @click.command()

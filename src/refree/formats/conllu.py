@@ -12,8 +12,6 @@ from refree.segment import Segment
 from refree.trees.conllu import read_sentence
 from refree.trees.notation import NotationError
 
-EXTENSIONS = ("conllu", "conll")
-
 _COMMENT = re.compile(r"^#\s*([^=\r\n]*?)\s*= ?(.*?)\s*$", re.MULTILINE)
 _HEAD = re.compile(r"(?:[ \t]*(?:#[^\r\n]*)?(?:\r\n|\n|\r))*")
 _NAMES_A_SENTENCE = re.compile(r"#\s*(?:sent_id|text)\s*=")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from refree.errors import InputError
-from refree.formats import Data, read_rows
+from refree.formats.inputs import Data, read_rows
 from refree.formats.rows import Opening, Row
 from refree.segment import Segment
 from refree.text.languages import parse_languages

@@ -1,14 +1,15 @@
 """Write the rows that a filter keeps, as they were, and those that it rejects, with the reason."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import Any
 
 from refree.errors import OutputError
-from refree.formats import UNDECODABLE, WRITABLE, write_rows
+from refree.formats.inputs import UNDECODABLE
 from refree.formats.jsonl import plain_json
-from refree.formats.rows import Origin, Row, free_names
+from refree.formats.known import WRITABLE
+from refree.formats.outputs import write_rows
+from refree.formats.rows import Origin, Row, free_name, free_names
 from refree.formats.streams import PIPE, PathLike, extension_of, open_output
 
 _JSONL = ("jsonl", "ndjson")
@@ -50,34 +51,20 @@ def rejected_writer(path: PathLike | None) -> Iterator[Callable[[Row, float | No
     with open_output(path, "backslashreplace" if format in _JSONL else "surrogateescape") as output:
 
         def write(row: Row, score: float | None, reason: str) -> None:
+            text, join = (row.raw or "").rstrip("\r\n"), row.origin.delimiter.join
             if format in _JSONL or not row.origin.delimiter:
-                fields = (
-                    dict(row.fields)
-                    if row.fields and row.skip != UNDECODABLE
-                    else {"text": (row.raw or "").rstrip("\r\n")}
-                )
+                is_read = row.fields and row.skip != UNDECODABLE
+                fields = dict(row.fields) if is_read else {"text": text}
                 added = {"place": row.place, "score": score, "reason": reason}
-                output.write(
-                    plain_json(
-                        fields | {_free(name, fields): value for name, value in added.items()}
-                    )
-                    + "\n"
-                )
+                fields |= {free_name(name, fields): value for name, value in added.items()}
+                output.write(plain_json(fields) + "\n")
                 return
-            join = row.origin.delimiter.join
             if not names and row.origin.header:
                 names.extend(free_names(["score", "reason"], row.fields))
                 output.write(join([row.origin.header.rstrip("\r\n"), *names]) + "\n")
-            output.write(
-                join([(row.raw or "").rstrip("\r\n"), "" if score is None else str(score), reason])
-                + "\n"
-            )
+            output.write(join([text, "" if score is None else str(score), reason]) + "\n")
 
         yield write
-
-
-def _free(name: str, taken: Mapping[str, Any]) -> str:
-    return _free(f"refree_{name}", taken) if name in taken else name
 
 
 def _layout(origin: Origin) -> tuple[str, str, str]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from refree.errors import InputError
-from refree.formats import Data, is_path, read_rows
 from refree.formats.bilingual import language_of
+from refree.formats.inputs import Data, is_path, read_rows
 from refree.formats.rows import Opening, Row, find_column
 from refree.formats.streams import extension_of, name_of, read_bytes
 from refree.formats.xml_text import Node, XmlText

@@ -6,13 +6,13 @@ from typing import IO, Any
 
 from refree.errors import InputError, OutputError
 from refree.extras import optional
-from refree.formats.rows import Origin, Result, Row, as_cell, find_column, missing_column
+from refree.formats.rows import Opening, Origin, Result, Row, as_cell, find_column, missing_column
 from refree.formats.streams import PIPE, PathLike, name_of, read_bytes
 
 _BATCH_ROWS, _GROUP_ROWS = 1000, 20_000
 
 
-def read(path: PathLike, needed: Sequence[str]) -> Iterator[Row]:
+def read(path: PathLike, needed: Sequence[str], how: Opening) -> Iterator[Row]:
     arrow, parquet = optional("pyarrow", "parquet"), optional("pyarrow.parquet", "parquet")
     origin, number = Origin(name_of(path), "parquet", "row"), 0
     try:
@@ -35,7 +35,7 @@ def read(path: PathLike, needed: Sequence[str]) -> Iterator[Row]:
         ) from error
 
 
-def write(results: Iterable[Result], stream: IO[bytes]) -> None:
+def write(results: Iterable[Result], stream: IO[bytes], source_column: str) -> None:
     arrow, parquet = optional("pyarrow", "parquet"), optional("pyarrow.parquet", "parquet")
     results, writer = iter(results), None
     try:

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from refree.errors import InputError
-from refree.formats import FORMATS, Data, conllu, each_input, is_path, lines, penn, read_rows
+from refree.formats import lines
 from refree.formats.fields import Reading
+from refree.formats.inputs import Data, each_input, is_path, read_rows
+from refree.formats.known import FORMATS, kind_of_format
 from refree.formats.rows import Origin, Row, beside
 from refree.formats.streams import PIPE, extension_of, name_of, read_lines
 from refree.progress import note
@@ -17,6 +19,9 @@ from refree.trees import BRACKETS, is_tree, kind_of
 from refree.trees.conllu import read_sentence
 from refree.trees.notation import NotationError, read_trees
 from refree.trees.words import comparable, set_off, split_words, unescape
+
+ALREADY_READ: dict[str, Any] = {"second_parse": None, "parser_scores": None}
+"""The options of rows that have these by now. A stream cannot be read twice."""
 
 _SNIFFED_LINES = 200
 _ONE_EACH = "Give one for each sentence, in the same order; a failed parse is (())."
@@ -71,7 +76,7 @@ class ParseReading(Reading):
         """Parsers' output goes by many extensions, so an unknown one is judged by its content."""
         if not is_path(data):
             return read_rows(data, needed, self)
-        if self.format or Path(data).is_dir() or extension_of(data) in FORMATS - {"txt"}:
+        if self.format or Path(data).is_dir() or extension_of(data) in FORMATS.keys() - {"txt"}:
             return super().table(data, *needed)
         rest = read_lines(data, self.encoding)
         head = list(islice(rest, _SNIFFED_LINES))
@@ -149,7 +154,7 @@ def holds_trees(data: Any, reading: Reading) -> bool:
     """Look at the first rows, if that can be done without using them up."""
     first = each_input(data)[0]
     if is_path(first):
-        if (reading.format or extension_of(first)) in (*penn.EXTENSIONS, *conllu.EXTENSIONS):
+        if kind_of_format(reading.format or extension_of(first)) == "trees":
             return True
         if first == PIPE or not Path(first).is_file():
             return False

@@ -10,7 +10,6 @@ from refree.formats.rows import Origin, Row
 from refree.segment import Segment
 from refree.trees.notation import FAILED, Notation, NotationError, encoded, read_notation
 
-EXTENSIONS = ("mrg", "ptb", "psd", "penn", "trees")
 BLOCK_TREES = 2000
 
 COMMENT = r"(?:#|;|%|\*x\*)"

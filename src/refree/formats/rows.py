@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -174,18 +174,16 @@ Result = tuple[Row, Mapping[str, Any]]
 """A row with the fields that refree adds."""
 
 
-def free_names(names: Iterable[str], taken: Iterable[Any]) -> list[str]:
+def free_name(name: str, taken: Collection[Any]) -> str:
+    return name if find_column(name, taken) is None else free_name(f"refree_{name}", taken)
+
+
+def free_names(names: Iterable[str], taken: Collection[Any]) -> list[str]:
     """Rename added fields that the input has already, so that nothing is overwritten."""
-    taken, found, renamed = list(taken), [], []
-    for name in names:
-        free = name
-        while find_column(free, taken) is not None:
-            free = f"refree_{free}"
-        found.append(free)
-        renamed += [f"'{name}' as '{free}'"] * (free != name)
-    if renamed:
+    found = {name: free_name(name, taken) for name in names}
+    if renamed := [f"'{name}' as '{free}'" for name, free in found.items() if free != name]:
         note(f"The input's own fields are kept; refree writes {', '.join(renamed[:5])}.")
-    return found
+    return list(found.values())
 
 
 def as_cell(name: str, value: Any) -> Any:

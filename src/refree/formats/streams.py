@@ -82,7 +82,9 @@ def _reporting_read_errors(path: PathLike, lines_read: Callable[[], int]) -> Ite
             "Copy or compress the file again."
         ) from error
     except LookupError as error:
-        raise InputError(f"{error}. Give a name such as utf-8 or cp1252.") from error
+        raise InputError(
+            f"{name_of(path)}: {error}. Give a name such as utf-8 or cp1252."
+        ) from error
     except OSError as error:
         raise InputError(
             f"cannot read {name_of(path)}: {error.strerror}. Check the path."

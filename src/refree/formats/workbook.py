@@ -1,17 +1,15 @@
-"""Excel workbooks. Scores are added to a copy of the sheet's XML, so that all else survives."""
+"""Excel workbooks. Each is written back as a copy in which only the scored sheets change."""
 
 import io
 import posixpath
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from typing import IO, Any
-from xml.sax.saxutils import escape
 
 from refree.errors import InputError
 from refree.formats.delimited import HEADER_WITHIN, column_names
@@ -20,32 +18,17 @@ from refree.formats.rows import (
     Origin,
     Result,
     Row,
-    as_cell,
     find_column,
-    free_names,
     has_decimal_comma,
     missing_column,
 )
+from refree.formats.sheet_cells import Sheet, with_cells
 from refree.formats.streams import PathLike, name_of, read_bytes
 from refree.formats.xml_text import Node, XmlText
-from refree.progress import note
 from refree.scale import Scale
-
-EXTENSIONS = ("xlsx", "xlsm")
 
 _MOST_BYTES = 2_000_000_000
 _MAIN_PART = "officeDocument"
-_OURS = ("score", "low", "high", "flags", "spans", "accept")
-
-
-@dataclass(eq=False)
-class _Sheet:
-    title: str
-    header_row: int
-    columns: list[str]
-    width: int
-    """The last column that holds a value, under a header or not."""
-    added: dict[int, Mapping[str, Any]] = field(default_factory=dict)
 
 
 class Workbook:
@@ -81,13 +64,15 @@ class Workbook:
             zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as new,
         ):
             with self._reporting_damage():
-                changed = {part: sheets[t] for t, part in _parts(old).items() if t in sheets}
+                changed = {
+                    part: sheets[t] for t, part in _parts(old, self._name).items() if t in sheets
+                }
             for name in dict.fromkeys(old.namelist()):
                 if name in changed:
                     with new.open(
                         name, "w", force_zip64=old.getinfo(name).file_size > 1 << 29
                     ) as part:
-                        _with_cells(XmlText(old.read(name), self._name), changed[name]).write(part)
+                        with_cells(XmlText(old.read(name), self._name), changed[name]).write(part)
                 else:
                     new.writestr(name, old.read(name))
 
@@ -159,7 +144,7 @@ class Workbook:
         columns = column_names(cells, f"{name}, row {header_row}", self._needed)
         needed = [columns.index(find_column(column, columns)) for column in self._needed]
         own, rows = (
-            _Sheet(sheet.title, header_row, columns, len(columns)),
+            Sheet(sheet.title, header_row, columns, len(columns)),
             islice(self._values(sheet), header_row, None),
         )
         early = list(islice(rows, 5000))
@@ -167,7 +152,7 @@ class Workbook:
         commas = frozenset(
             column for column, cell in pairs if isinstance(cell, str) and has_decimal_comma(cell)
         )
-        origin = Origin(name, EXTENSIONS[0], "row", decimal_commas=commas, document=self)
+        origin = Origin(name, "xlsx", "row", decimal_commas=commas, document=self)
         more = (
             {"sheet": sheet.title}
             if is_one_of_several and not find_column("sheet", columns)
@@ -194,7 +179,7 @@ class Workbook:
 
         found = set()
         with self._reporting_damage(), zipfile.ZipFile(io.BytesIO(self._data)) as archive:
-            for title, part in _parts(archive).items():
+            for title, part in _parts(archive, self._name).items():
                 if part in archive.namelist() and b"f>" in (data := archive.read(part)):
                     for cell in XmlText(data, self._name).elements(["worksheet"], ["c"]):
                         if cell.named("f") and cell.get("r") and cell.get("t") != "str":
@@ -203,12 +188,12 @@ class Workbook:
         return found
 
 
-def _parts(archive: zipfile.ZipFile) -> dict[str, str]:
+def _parts(archive: zipfile.ZipFile, book_name: str) -> dict[str, str]:
     """Return the name of each sheet's XML in the archive."""
 
     def related(part: str) -> Iterator[tuple[Node, str]]:
         folder, name = posixpath.split(part)
-        links = XmlText(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")), name)
+        links = XmlText(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")), book_name)
         for link in links.elements(["Relationships"], ["Relationship"]):
             yield (
                 link,
@@ -219,83 +204,7 @@ def _parts(archive: zipfile.ZipFile) -> dict[str, str]:
     parts = {link.get("Id"): part for link, part in related(book)}
     return {
         sheet.get("name"): parts[value]
-        for sheet in XmlText(archive.read(book), book).elements(["workbook"], ["sheet"])
+        for sheet in XmlText(archive.read(book), book_name).elements(["workbook"], ["sheet"])
         for name, value in sheet.attributes.items()
         if name.endswith(":id")
     }
-
-
-def _places(sheet: _Sheet, names: list[str]) -> tuple[dict[str, int], dict[str, str]]:
-    """Return each field's column, from 1, and the headers to write. Earlier scores are replaced."""
-    earlier = {}
-    for prefix in ("", "refree_"):
-        starts = (
-            n
-            for n in range(len(sheet.columns))
-            if [c.removeprefix(prefix) for c in sheet.columns[n : n + 4]] == [*_OURS[:4]]
-        )
-        for start in starts:
-            run = takewhile(
-                _OURS.__contains__, (c.removeprefix(prefix) for c in sheet.columns[start:])
-            )
-            earlier = {name: place for place, name in enumerate(run, start + 1)}
-    if earlier:
-        note(f"The earlier scores in the sheet {sheet.title} are replaced.")
-    new = [name for name in names if name not in earlier]
-    places = earlier | {name: place for place, name in enumerate(new, sheet.width + 1)}
-    return places, dict(zip(new, free_names(new, sheet.columns), strict=True))
-
-
-def _with_cells(xml: XmlText, sheet: _Sheet) -> XmlText:
-    from openpyxl.utils.cell import column_index_from_string, get_column_letter
-
-    places, headers = _places(sheet, list(next(iter(sheet.added.values()))))
-    number = 0
-    for row in xml.elements(["worksheet"], ["dimension", "row"]):
-        if row.name == "dimension":
-            # It is optional, and would now be too small.
-            xml.replace(row.start, xml.end(row))
-            continue
-        number = int(row.get("r") or number + 1)
-        values = (
-            headers
-            if number == sheet.header_row
-            else dict.fromkeys(places) | dict(sheet.added.get(number, {}))
-        )
-        if number != sheet.header_row and number not in sheet.added:
-            continue
-        new = {
-            places[name]: _cell(
-                row.prefix, f"{get_column_letter(places[name])}{number}", as_cell(name, value)
-            )
-            for name, value in values.items()
-        }
-        xml.remove_attributes(row, ["spans"])
-        column, waiting = 0, sorted(new)
-        for cell in row.named("c"):
-            column = (
-                column_index_from_string(cell.get("r").rstrip("0123456789"))
-                if cell.get("r")
-                else column + 1
-            )
-            due, waiting = [p for p in waiting if p <= column], [p for p in waiting if p > column]
-            if due:
-                xml.replace(
-                    cell.start,
-                    xml.end(cell) if column in new else cell.start,
-                    "".join(map(new.__getitem__, due)),
-                )
-        xml.insert(row.closing, "".join(map(new.__getitem__, waiting)))
-    return xml
-
-
-def _cell(prefix: str, reference: str, value: Any) -> str:
-    kind, content = "n", f"<{prefix}v>{value}</{prefix}v>" if value is not None else ""
-    if isinstance(value, bool):
-        kind, content = "b", f"<{prefix}v>{value:d}</{prefix}v>"
-    elif isinstance(value, str):
-        kind, content = (
-            "inlineStr",
-            f"<{prefix}is><{prefix}t>{escape(value)}</{prefix}t></{prefix}is>",
-        )
-    return f'<{prefix}c r="{reference}" t="{kind}">{content}</{prefix}c>'

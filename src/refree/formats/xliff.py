@@ -11,7 +11,6 @@ from refree.formats.xml_text import Node, XmlText, written
 from refree.progress import note
 from refree.scale import Scale
 
-EXTENSIONS = ("xlf", "xliff", "sdlxliff", "mqxliff", "mxliff")
 ITS, OURS = "http://www.w3.org/2005/11/its", "urn:refree"
 
 _MARKER = "refree-"
@@ -35,7 +34,7 @@ class _Part(NamedTuple):
 class Xliff:
     def __init__(self, path: PathLike, needed: Sequence[str], how: Opening) -> None:
         self._xml = XmlText(read_bytes(path), name_of(path), how.encoding)
-        self._origin = Origin(self._xml.name, EXTENSIONS[0], document=self)
+        self._origin = Origin(self._xml.name, "xlf", document=self)
 
     def rows(self) -> Iterator[Row]:
         for unit in self._xml.elements(["xliff"], ["trans-unit", "unit"]):

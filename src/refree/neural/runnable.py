@@ -59,5 +59,7 @@ class Runnable(ABC):
             f"{_COPY_VERSION} {self.shape.encoder.revision} {self.shape}".encode()
         )
         for name in sorted(self.weights):
-            digest.update(name.encode() + self.weights[name].tobytes())
+            # Another model's copy must not pass for this one's, even with the same bytes.
+            weight = self.weights[name]
+            digest.update(f"{name} {weight.dtype} {weight.shape}".encode() + weight.tobytes())
         return f"network-{digest.hexdigest()[:16]}"

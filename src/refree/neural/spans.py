@@ -7,11 +7,12 @@ import regex
 
 from refree.arrays import Array, ratio
 from refree.segment import Span
+from refree.text.characters import UNSPACED_SCRIPTS
 
 # Where a script has no spaces, each character stands for a word.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}"
 _WORD = regex.compile(
-    rf"(?:[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][\p{{M}}\u200c\u200d]*)+|(?![\s\p{{C}}])\X", regex.V1
+    rf"(?:[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}]][\p{{M}}\u200c\u200d]*)+|(?![\s\p{{C}}])\X",
+    regex.V1,
 )
 
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from refree.checks import FLAGS
 from refree.errors import InputError
-from refree.formats import Data, is_path
 from refree.formats.fields import Reading
+from refree.formats.inputs import Data, is_path
 from refree.formats.rows import Row
 from refree.formats.streams import PathLike, name_of, open_output, refuse_to_overwrite
 from refree.metrics.regression import mae, pearson, spearman
@@ -41,10 +41,9 @@ def write_report(
     `label` names true scores, by default those in the column that the model was trained on, if it
     is there. With `scored`, `data` is this model's output already, and is not scored again.
     """
-    model = model if isinstance(model, Model) else load(model)
+    model = load(model)
     refuse_to_overwrite(output, [data] if is_path(data) else [])
-    of_scoring = ("glossary", "threads", "device")
-    reading = model.reading({name: options[name] for name in options.keys() - of_scoring})
+    reading = model.reading(options)
     with open_output(output) as stream:
         found = (
             _read_scores(data, reading)

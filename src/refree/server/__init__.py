@@ -40,7 +40,7 @@ def serve(
     # Small answers would otherwise wait for the client's acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, one_blas_thread(with_scipy=False):
-        app = make_app(model if isinstance(model, Model) else load(model), token, threads, options)
+        app = make_app(load(model), token, threads, options)
         note(
             f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         )

@@ -9,6 +9,9 @@ from refree.arrays import Array
 
 SPACE, LETTER, DIGIT, MARK, UNSPACED, SYMBOL = range(6)
 
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}"
+"""For a class of `regex`: the scripts that put no spaces between words."""
+
 _CODE_POINTS = 0x110000
 # Past the ideographic planes lie only private characters and invisible selectors.
 _ASSIGNED = 0x40000
@@ -17,7 +20,7 @@ _ASSIGNED = 0x40000
 _PATTERNS = (
     (LETTER, r"\p{L}"),
     (DIGIT, r"\p{Nd}"),
-    (UNSPACED, r"[\p{L}&&[\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}\p{Line_Break=SA}ー]]"),
+    (UNSPACED, rf"[\p{{L}}&&[{UNSPACED_SCRIPTS}\p{{Yi}}ー]]"),
     (SPACE, r"[\s\p{Cc}\p{Cf}]"),
     (MARK, r"[\p{M}\u00ad\u200c\u200d]"),
 )

@@ -10,15 +10,13 @@ from typing import Any
 
 from refree.errors import InputError, RefreeError
 from refree.extras import optional
-from refree.formats import Data
+from refree.formats.inputs import Data
+from refree.formats.parses import ALREADY_READ
 from refree.formats.rows import Row
 from refree.model import Model
 from refree.segment import Estimate
 
 _BLOCK_ROWS, _BLOCKS_PER_CORE = 250, 24
-_OF_SCORING = ("spans", "glossary", "threads", "device")
-# The rows have these by the time that they are sent.
-_ALREADY_READ = ("second_parse", "parser_scores", "pool_alternatives")
 
 _jobs: dict[str, tuple[Model, dict[str, Any]]] = {}
 
@@ -39,10 +37,9 @@ def _on_cluster(
         )
     ray = _connect(address)
     options["glossary"] = model.open_glossary(options.get("glossary"), options.get("encoding"))
-    reading = model.reading({name: options[name] for name in options.keys() - _OF_SCORING})
+    reading = model.reading(options)
     rows = reading.rows(data, *model.extractor.numbers)
-    sent = {name: options[name] for name in options.keys() - _ALREADY_READ} | {"threads": 1}
-    job = ray.put((model, sent))
+    job = ray.put((model, options | ALREADY_READ | {"pool_alternatives": False, "threads": 1}))
     while window := list(islice(rows, _BLOCK_ROWS * _BLOCKS_PER_CORE * _cores(ray))):
         blocks = [
             window[first : first + _BLOCK_ROWS] for first in range(0, len(window), _BLOCK_ROWS)

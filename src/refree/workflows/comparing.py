@@ -8,7 +8,7 @@ import numpy as np
 
 from refree.arrays import Array
 from refree.errors import InputError
-from refree.formats import Data
+from refree.formats.inputs import Data
 from refree.formats.streams import PathLike
 from refree.model import Model, load
 from refree.progress import bar, note
@@ -31,7 +31,7 @@ def compare(
     `data` has a row for each system's translation of each source, as `read_aligned` gives. The
     options are those of `Model.score`.
     """
-    model = model if isinstance(model, Model) else load(model)
+    model = load(model)
     column, seen = options.get("source_column", "source"), Counter[tuple[str, str]]()
     scores: dict[str, dict[tuple[str, int], float]] = defaultdict(dict)
     for row, found in bar("Scoring", model.score_rows(data, **options), unit="rows"):

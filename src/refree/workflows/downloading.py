@@ -19,7 +19,7 @@ def download(
 
     A copy that is there already is checked in full, and made again if it is damaged.
     """
-    networks = (model if isinstance(model, Model) else load(model)).extractor.runnables.values()
+    networks = load(model).extractor.runnables.values()
     if not networks:
         raise InputError(f"{model} has no pretrained network, so it needs no download.")
     cache = cache_folder() if folder is None else Path(folder)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from refree.errors import InputError
-from refree.formats import Data
 from refree.formats.fields import TRAIN_ON_PARSES
+from refree.formats.inputs import Data
 from refree.formats.parses import segment_of
 from refree.formats.rows import Row
 from refree.formats.streams import PathLike
@@ -49,7 +49,7 @@ def estimate(data: Data, model: Model | PathLike, **options: Any) -> dict[str, A
 
     The options are those of `Model.score`.
     """
-    model = model if isinstance(model, Model) else load(model)
+    model = load(model)
     if model.total_error is None:
         raise InputError(f"this is a model for {model.task}, not for parses. {TRAIN_ON_PARSES}")
     total = Total(model)

@@ -7,8 +7,8 @@ import numpy as np
 
 from refree.arrays import Array
 from refree.errors import InputError
-from refree.formats import Data
-from refree.formats.parses import ParseReading, holds_trees
+from refree.formats.inputs import Data
+from refree.formats.parses import ALREADY_READ, ParseReading, holds_trees
 from refree.formats.rows import Row
 from refree.formats.streams import PathLike
 from refree.metrics import regression
@@ -50,20 +50,15 @@ def evaluate(
     """
     if predicted is not None and model is not None:
         raise InputError("give either a model or --predicted, not both.")
-    loaded = None if predicted is not None else model if isinstance(model, Model) else load(model)
+    loaded = None if predicted is not None else load(model)
     is_parses = loaded is None and holds_trees(data, PARSING.reading(reading))
-    how = (
-        loaded.reading(reading)
-        if loaded
-        else (PARSING if is_parses else TRANSLATION).reading(reading)
-    )
+    how = (loaded or (PARSING if is_parses else TRANSLATION)).reading(reading)
     has_gold, early = gold is not None or gold_column is not None, list[Row]()
     if has_gold and isinstance(how, ParseReading):
         measure = measure or (loaded and loaded.training["measure"]) or None
         judged = judge(data, gold, how, gold_column=gold_column, measure=measure, prm=prm)
         data, label = with_labels(judged, "label"), "label"
-        # The rows have these by now, and a stream cannot be read twice.
-        reading |= {"second_parse": None, "parser_scores": None}
+        reading |= ALREADY_READ
     elif measure or prm:
         raise InputError("--measure and --prm are for parses with --gold trees. Leave them out.")
     elif has_gold:

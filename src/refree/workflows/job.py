@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from refree.errors import InputError
-from refree.formats import Data
 from refree.formats.fields import Reading
+from refree.formats.inputs import Data
 from refree.formats.parses import ParseReading, holds_trees
 from refree.formats.quest import QuestFiles
 from refree.formats.streams import PathLike

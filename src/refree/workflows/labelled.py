@@ -8,8 +8,8 @@ import numpy as np
 
 from refree.arrays import Array
 from refree.errors import InputError
-from refree.formats import Data, each_input, is_path
 from refree.formats.fields import Reading
+from refree.formats.inputs import Data, each_input, is_path
 from refree.formats.rows import Row
 from refree.learning.splits import link_groups
 from refree.progress import note

@@ -10,8 +10,8 @@ from refree.arrays import Array
 from refree.errors import InputError
 from refree.features.batch import LINKS
 from refree.features.families import FAMILIES
-from refree.formats import Data
-from refree.formats.parses import ParseReading, segment_of
+from refree.formats.inputs import Data
+from refree.formats.parses import ALREADY_READ, ParseReading, segment_of
 from refree.formats.rows import Row
 from refree.formats.streams import PathLike
 from refree.parser import GOLD, PARSERS, Parser, load_parser
@@ -162,7 +162,7 @@ def _parsed_by_refree(
 ) -> tuple[list[Row], Truth]:
     if truth.gold is not None or truth.gold_column is not None:
         raise InputError("with --parser, the input holds the gold trees. Leave out --gold.")
-    plain = replace(reading, needs_trees=True, second_parse=None, parser_scores=None)
+    plain = replace(reading, needs_trees=True, **ALREADY_READ)
     rows, parsed = list(plain.rows(data)), list[Row]()
     for parser, own in _parsers_with_new_rows(truth.parser, rows, treebank):
         for row, fields in parser.parse_rows(iter(own), threads):

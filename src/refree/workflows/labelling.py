@@ -7,8 +7,8 @@ from math import isnan
 from typing import Any
 
 from refree.errors import InputError
-from refree.formats import Data, each_input, is_path, read_rows
 from refree.formats.fields import Reading
+from refree.formats.inputs import Data, each_input, is_path, read_rows
 from refree.formats.parses import ParseReading, holds_trees
 from refree.formats.rows import Opening, Row
 from refree.formats.streams import name_of

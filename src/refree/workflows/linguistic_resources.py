@@ -9,8 +9,8 @@ import numpy as np
 
 from refree.arrays import Array
 from refree.errors import InputError
-from refree.formats import each_input
 from refree.formats.fields import Reading
+from refree.formats.inputs import each_input
 from refree.formats.parses import ParseReading, segment_of
 from refree.formats.streams import PathLike, extension_of
 from refree.progress import note

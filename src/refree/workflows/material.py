@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from refree.errors import InputError
 from refree.features.extractor import needed_resources, usable_parts
-from refree.formats import Data
 from refree.formats.corpus import Corpus
 from refree.formats.fields import Reading
+from refree.formats.inputs import Data
 from refree.formats.streams import PathLike
 from refree.progress import note
 from refree.recipes import Recipe

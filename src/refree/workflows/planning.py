@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from refree.formats import Data, is_path
+from refree.formats.inputs import Data, is_path
 from refree.formats.streams import PathLike, name_of
 from refree.learning.curve import learning_curve
 from refree.learning.validation import Validation

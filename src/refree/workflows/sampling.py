@@ -5,8 +5,8 @@ import heapq
 from typing import Any
 
 from refree.errors import InputError
-from refree.formats import Data
 from refree.formats.fields import Reading
+from refree.formats.inputs import Data
 from refree.formats.parses import ParseReading, holds_trees
 from refree.formats.rows import Row
 from refree.progress import note

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from refree.errors import InputError, OutputError
-from refree.formats import DOCUMENTS, FORMATS, WRITABLE, Data, files_in, is_path, write_rows
+from refree.formats.inputs import Data, files_in, is_path
+from refree.formats.known import FORMATS, WRITABLE, kind_of_format
+from refree.formats.outputs import write_rows
 from refree.formats.rows import Result, Row
 from refree.formats.streams import (
     PIPE,
@@ -23,7 +25,6 @@ from refree.workflows.cluster import scored_rows
 from refree.workflows.estimating import Total
 
 Scored = Iterable[tuple[Row, Estimate]]
-_READING = ("format", "encoding", "source_column")
 
 
 @dataclass
@@ -55,7 +56,7 @@ def score_file(
     `review_list` makes a new workbook of a workbook, in place of a copy with more columns. `ray` is
     a cluster's address.
     """
-    model = model if isinstance(model, Model) else load(model)
+    model = load(model)
     if is_path(glossary := options.get("glossary")):
         refuse_to_overwrite(output, [glossary])
     options["glossary"] = model.open_glossary(glossary, options.get("encoding"))
@@ -94,8 +95,8 @@ def write_scored(
 ) -> None:
     if review_list and extension_of(path or "") != "xlsx":
         raise OutputError("a review list is a workbook. Give -o a name that ends in .xlsx.")
-    how = model.reading({name: options.get(name) for name in _READING})
-    write_rows(results, path, source=source, how=how, scale=None if review_list else model.scale)
+    scale = None if review_list else model.scale
+    write_rows(results, path, source=source, options=options, scale=scale)
 
 
 def _if_inside(output: PathLike | None, folder: PathLike) -> PathLike | None:
@@ -125,7 +126,9 @@ def destinations(data: Any, output: PathLike | None) -> list[tuple[Any, PathLike
     found: list[tuple[Any, PathLike | None]] = []
     for path in inputs:
         place = Path(output, path.relative_to(data))
-        is_writable = extension_of(path) in (*WRITABLE, *DOCUMENTS)
+        is_writable = (
+            extension_of(path) in WRITABLE or kind_of_format(extension_of(path)) == "document"
+        )
         found.append((path, place if is_writable else place.with_name(f"{place.name}.jsonl")))
         refuse_to_overwrite(place, inputs)
         with reporting_write_errors(str(place)):

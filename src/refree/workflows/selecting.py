@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from refree.errors import InputError
-from refree.formats import Data
 from refree.formats.corpus import Corpus
 from refree.formats.fields import Reading
+from refree.formats.inputs import Data
 from refree.segment import SIDES, Side
 from refree.selection import parfda
 from refree.selection.fda import Fda5

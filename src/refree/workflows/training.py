@@ -8,7 +8,7 @@ import numpy as np
 
 from refree.bounds import rules_borne_out
 from refree.errors import InputError
-from refree.formats import Data
+from refree.formats.inputs import Data
 from refree.formats.streams import PathLike
 from refree.learning.estimator import fit_estimator
 from refree.learning.splits import LEAST_CALIBRATION_ROWS, calibration_rows

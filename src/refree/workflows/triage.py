@@ -1,18 +1,21 @@
 """Accept the segments that need no review, with a promise that a labelled sample supports."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from refree.arrays import Array
 from refree.errors import InputError
-from refree.formats import Data
+from refree.formats.fields import Reading
+from refree.formats.inputs import Data
 from refree.formats.rows import Result, Row
 from refree.formats.streams import PathLike
 from refree.metrics.risk import labels_needed, loosest_threshold
-from refree.model import PRETRAINED_FOLDER, Model, load
+from refree.model import Model, load
+from refree.model_folder import PRETRAINED_FOLDER
 from refree.progress import bar, note
 from refree.resources.familiarity import TRAINING_TEXT
 from refree.segment import Estimate, Segment
@@ -29,7 +32,6 @@ _MILD_FLAGS = frozenset({"repetition", "truncated", "padded", "missing-input"})
 """These leave the decision to the score. A row with any other flag is never accepted."""
 
 _OF_THE_INPUT = ("format", "sheet", "scol", "tcol", "second_parse", "parser_scores")
-_OF_SCORING = ("spans", "glossary", "threads", "device")
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,10 @@ def triage(
     """
     if not 0 < risk < 1:
         raise InputError(f"--risk is {risk:g}. Give a share between 0 and 1, such as 0.1.")
-    model = model if isinstance(model, Model) else load(model)
+    model = load(model)
     options["glossary"] = model.open_glossary(options.get("glossary"), options.get("encoding"))
     plain = {name: options[name] for name in options.keys() - _OF_THE_INPUT}
-    reading = model.reading({name: plain[name] for name in plain.keys() - _OF_SCORING})
+    reading = model.reading(plain)
     rows = list(reading.rows(labelled, label))
     labels = _labels(rows, label, good)
     if lower_is_better is None:
@@ -75,39 +77,22 @@ def triage(
     is_bad = labels > good if lower_is_better else labels < good
 
     scored = list(bar("Scoring", model.score_rows(data, **options), unit="rows"))
-    keys, sign = (
-        [pair_key(row, reading) for row, _ in scored],
-        -1 if model.scale.lower_is_better else 1,
-    )
-    # A row of the job is judged as it is there, with its languages and inline tags.
+    sign = -1 if model.scale.lower_is_better else 1
     merits = [merit_of(found, sign) for _, found in scored]
     in_job: dict[str, float] = {}
-    for key, merit in zip(keys, merits, strict=True):
-        in_job[key] = max(merit, in_job.get(key, merit))
-    is_new = ~_was_trained_on(model, [reading.segment(row) for row in rows])
-    distinct: dict[str, tuple[Row, bool]] = {}
-    for row, bad in (
-        pair
-        for pair, new in zip(zip(rows, is_bad.tolist(), strict=True), is_new, strict=True)
-        if new
-    ):
+    for (row, _), merit in zip(scored, merits, strict=True):
         key = pair_key(row, reading)
-        distinct[key] = row, bad or (key in distinct and distinct[key][1])
+        in_job[key] = max(merit, in_job.get(key, merit))
+
+    is_new = ~_was_trained_on(model, [reading.segment(row) for row in rows])
+    distinct = _distinct(compress(rows, is_new), is_bad[is_new].tolist(), reading)
+    # A row of the job is judged as it is there, with its languages and inline tags.
     others = {key: row for key, (row, _) in distinct.items() if key not in in_job}
-    elsewhere = {
-        key: merit_of(found, sign)
-        for key, found in zip(others, model.score(list(others.values()), **plain), strict=True)
-    }
-    own, job = (
-        np.array(values)
-        for values in (
-            [in_job[key] if key in in_job else elsewhere[key] for key in distinct],
-            [*in_job.values()],
-        )
-    )
+    estimates = zip(others, model.score(list(others.values()), **plain), strict=True)
+    known = in_job | {key: merit_of(found, sign) for key, found in estimates}
+    own, job = np.array([known[key] for key in distinct]), np.array([*in_job.values()])
     bad_ones, usable = np.array([bad for _, bad in distinct.values()], bool), np.isfinite(own)
     passed = loosest_threshold(job[np.isfinite(job)], own[usable], bad_ones[usable], risk)
-
     accepted = [passed is not None and merit >= passed.threshold for merit in merits]
     words = [0 if row.skip else count_words(reading.segment(row).source) for row, _ in scored]
     summary = {
@@ -124,11 +109,20 @@ def triage(
         "segments": sum(not row.skip for row, _ in scored),
         "accepted": sum(accepted),
         "words": sum(words),
-        "accepted_words": sum(
-            count for count, accept in zip(words, accepted, strict=True) if accept
-        ),
+        "accepted_words": sum(compress(words, accepted)),
     }
     return Triage(scored, accepted, summary)
+
+
+def _distinct(
+    rows: Iterable[Row], is_bad: Iterable[bool], reading: Reading
+) -> dict[str, tuple[Row, bool]]:
+    """Repeats count once, and are bad if any of them is."""
+    found: dict[str, tuple[Row, bool]] = {}
+    for row, bad in zip(rows, is_bad, strict=True):
+        key = pair_key(row, reading)
+        found[key] = row, bad or (key in found and found[key][1])
+    return found
 
 
 def _labels(rows: Sequence[Row], label: str, good: float) -> Array:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from refree.errors import InputError
-from refree.formats import each_input
 from refree.formats.corpus import Corpus
 from refree.formats.fields import Reading
-from refree.formats.parses import ParseReading, segment_of
+from refree.formats.inputs import each_input
+from refree.formats.parses import ALREADY_READ, ParseReading, segment_of
 from refree.segment import Side
 from refree.workflows.labelled import references_of
 
@@ -17,7 +17,7 @@ def read_task_text(data: Any, reading: Reading) -> tuple[dict[Side, list[str]], 
     """Return the sources and any targets, and any references. Bare lines are sources."""
     rows = [row for part in each_input(data) for row in reading.table(part, reading.source_column)]
     if isinstance(reading, ParseReading):
-        plain = replace(reading, needs_trees=False, second_parse=None, parser_scores=None)
+        plain = replace(reading, needs_trees=False, **ALREADY_READ)
         rows = [
             replace(row, fields={reading.source_column: segment_of(row).source})
             for row in plain.rows(rows)
