@@ -1,4 +1,7 @@
-"""A damaged file is read and written whole, or refused with a message. Trees are tested apart."""
+"""A damaged file is read and written whole, or refused with a message. Trees are tested apart.
+
+For a longer search, set REFREE_FUZZ_ROUNDS and run under `ulimit -v` and `timeout`.
+"""
 
 import io
 import json
@@ -8,17 +11,24 @@ import re
 import subprocess
 import sys
 import zipfile
+from collections.abc import Iterable
 
 import openpyxl
 import pytest
 from pyarrow import parquet, table
 
 import refree
+from refree.formats.corpus import Corpus
+from refree.formats.evalb import read_parameters
 from refree.formats.glossaries import read_glossary
 from refree.formats.inputs import read_rows
+from refree.formats.nbest import NBestList
 from refree.formats.outputs import write_rows
 from refree.formats.rows import Opening
+from refree.recipes import load_recipe
+from refree.resources.arpa import read_arpa
 from refree.scale import Scale
+from refree.text.tokens import tokenise
 from tests.helpers import ROOT
 from tests.test_glossary import TABLE, TBX
 from tests.test_localisation import FIRST, PO, SECOND, TMX
@@ -108,6 +118,34 @@ def test_a_damaged_glossary_has_terms_or_is_refused(name, sample, tmp_path):
             assert read_glossary(tmp_path / name, None)
         except refree.InputError as error:
             assert name in str(error)
+
+
+ARPA = (
+    "\\data\\\nngram 1=3\nngram 2=2\n\n\\1-grams:\n-99\t<s>\t-0.3\n-0.5\t</s>\n-0.4\ta\t-0.2\n\n"
+    "\\2-grams:\n-0.1\t<s> a\n-0.2\ta </s>\n\n\\end\\\n"
+)
+SIDE_FILES = {
+    "a.arpa": (ARPA, lambda path: read_arpa(path).score(tokenise(["a b a"]).keys)),
+    "a.nbest": ("0 ||| a ||| LM0= -1 -2 ||| -3\n1 ||| b ||| LM0= -1 -4 ||| -5\n", NBestList),
+    "a.prm": ("LABELED 1\nCUTOFF_LEN 40\nDELETE_LABEL TOP\nEQ_LABEL ADVP PRT\n", read_parameters),
+    "a.features": ("1\t0.5\t-3\t\n2\t1e-3\t4\t\n", refree.QuestFiles),
+    "a.corpus": ("source\ttarget\na b\tc\nd\te\n", lambda path: Corpus(path).blocks(10)),
+    "a.toml": ('extends = "rtm"\nfolds = 3\n[selection]\nwords = 10\ndecay = 0.5\n', load_recipe),
+}
+
+
+@pytest.mark.parametrize("name", SIDE_FILES)
+def test_a_damaged_side_file_is_read_or_refused_by_name(name, tmp_path):
+    (sample, read), refused = SIDE_FILES[name], 0
+    for seed in range(ROUNDS):
+        (tmp_path / name).write_bytes(damaged(sample.encode(), random.Random(seed)))
+        try:
+            found = read(tmp_path / name)
+            assert not isinstance(found, Iterable) or None not in list(found)
+        except refree.InputError as error:
+            assert name in str(error)
+            refused += 1
+    assert 0 < refused < ROUNDS
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")

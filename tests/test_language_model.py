@@ -152,3 +152,10 @@ def test_an_exported_model_can_stand_in_for_a_corpus(cli, model, model_folder):
         "both",
     )
     assert len(refree.load("both").columns) == 17
+
+
+def test_an_impossible_count_in_a_header_is_refused(tmp_path):
+    header = f"\\data\\\nngram 1=2\nngram 2={'9' * 30}\n"
+    (path := tmp_path / "a.arpa").write_text(f"{header}\\1-grams:\n0 <s>\n0 </s>\n\\2-grams:\n")
+    with pytest.raises(refree.InputError, match="not a whole ARPA file"):
+        read_arpa(path)

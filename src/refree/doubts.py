@@ -19,10 +19,8 @@ def doubtful_units(parsed: Parsed, row: int) -> list[Span]:
     found: list[Span] = []
     for place in np.flatnonzero(right[row] < _THRESHOLD).tolist():
         unit = right.offsets[row] + place
-        label, doubt = (
-            trees.names[trees.labels.values[unit]],
-            round(1 - right.values[unit].item(), 3),
-        )
+        label = trees.names[trees.labels.values[unit]]
+        doubt = round(1 - right.values[unit].item(), 3)
         if isinstance(trees, Arcs):
             start, end, head = starts[place], ends[place], int(trees.heads[unit])
             found.append(Arc(start, end, text[start:end], doubt, label, place + 1, head))

@@ -14,23 +14,7 @@ _OLD_MEASURE = re.compile(
     r"|acres?|stone|fahrenheit|degrees?|floor)\b|\d\s?°?\s?F\b|\d'\s?\d|[斤亩折]",
     re.IGNORECASE,
 )
-_FACTORS = (
-    1.09,
-    1.61,
-    1.8,
-    2.0,
-    2.2,
-    2.5,
-    3.28,
-    3.79,
-    4.55,
-    10.8,
-    15,
-    28.3,
-    30.5,
-    1609,
-    4047,
-)
+_FACTORS = (1.09, 1.61, 1.8, 2, 2.2, 2.5, 3.28, 3.79, 4.55, 10.8, 15, 28.3, 30.5, 1609, 4047)
 # Up to here, any language may spell a number out.
 _SPELLABLE = 100
 

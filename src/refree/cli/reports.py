@@ -187,8 +187,7 @@ def triage(found: Report) -> str:
         return (
             f"The labels cannot support the promise that {promise}, so none is accepted. {labels}. "
             f"It takes at least {found['labels_needed']} good ones among the best scores. Label "
-            "more "
-            "rows, or allow a higher --risk."
+            "more rows, or allow a higher --risk."
         )
     return (
         f"Accepted {found['accepted']:,} of {found['segments']:,} segments, from the score "
@@ -196,16 +195,13 @@ def triage(found: Report) -> str:
         f"{found['words']:,} source words "
         f"({found['accepted_words'] / max(found['words'], 1):.0%}).\n"
         f"With 90% confidence, {promise}. {labels}. {found['labels_accepted']:,} would be "
-        "accepted, "
-        f"{found['bad_labels_accepted']:,} of them worse."
+        f"accepted, {found['bad_labels_accepted']:,} of them worse."
     )
 
 
 def comparison(result: Report) -> str:
-    systems, chances = (
-        result["systems"],
-        {(p["better"], p["worse"]): p["p"] for p in result["pairs"]},
-    )
+    systems = result["systems"]
+    chances = {(p["better"], p["worse"]): p["p"] for p in result["pairs"]}
     names = [one["system"] for one in systems]
     rows = (
         [

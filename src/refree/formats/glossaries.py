@@ -75,8 +75,7 @@ def _table(data: Data, how: Opening) -> list[Row]:
         if not rows or sum(map(bool, map(_language_of_column, rows[0].fields))) < 2:
             raise InputError(
                 f"{name_of(data) if is_path(data) else 'the glossary'}: no header names the "
-                "columns. "
-                "Name them source and target, or by their languages, such as en and de."
+                "columns. Name them source and target, or by their languages, such as en and de."
             ) from error
         return rows
 

@@ -55,10 +55,8 @@ class Catalogue:
                 )
                 singular = _singular_form(header.get("Plural-Forms", ""))
                 continue
-            codes, count = (
-                (header.get("X-Source-Language", ""), header.get("Language", "")),
-                count + 1,
-            )
+            codes = (header.get("X-Source-Language", ""), header.get("Language", ""))
+            count = count + 1
             for key in entry.forms:
                 form = key.removeprefix("msgstr")
                 is_plural = form not in ("", f"[{singular}]") and "msgid_plural" in strings
@@ -68,10 +66,8 @@ class Catalogue:
                 )
 
     def write(self, results: Iterable[Result], stream: IO[bytes], scale: Scale) -> None:
-        before, ending = (
-            [""] * len(self._lines),
-            "\r\n" if "\r\n" in "".join(self._lines[:1]) else "\n",
-        )
+        before = [""] * len(self._lines)
+        ending = "\r\n" if "\r\n" in "".join(self._lines[:1]) else "\n"
         for row, added in results:
             if added["score"] is not None:
                 (line, form), texts = row.anchor, as_texts(added).items()

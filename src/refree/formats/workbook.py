@@ -143,10 +143,8 @@ class Workbook:
         name = f"{self._name}, sheet {sheet.title}"
         columns = column_names(cells, f"{name}, row {header_row}", self._needed)
         needed = [columns.index(find_column(column, columns)) for column in self._needed]
-        own, rows = (
-            Sheet(sheet.title, header_row, columns, len(columns)),
-            islice(self._values(sheet), header_row, None),
-        )
+        own = Sheet(sheet.title, header_row, columns, len(columns))
+        rows = islice(self._values(sheet), header_row, None)
         early = list(islice(rows, 5000))
         pairs = (pair for _, row in early for pair in zip(columns, row, strict=False))
         commas = frozenset(

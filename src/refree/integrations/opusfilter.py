@@ -31,10 +31,8 @@ class RefreeFilter(FilterABC):  # type: ignore[misc]
     ) -> None:
         super().__init__(name=name, workdir=workdir)
         folder = Path(workdir, model)
-        self._model, self._options = (
-            load(folder if holds_model(folder) else model),
-            dict[str, Any](langs=langs, threads=threads),
-        )
+        self._model = load(folder if holds_model(folder) else model)
+        self._options = dict[str, Any](langs=langs, threads=threads)
         scale = self._model.scale
         self.threshold = scale.at(0.5) if threshold is None else threshold
         self.score_direction = CLEAN_LOW if scale.lower_is_better else CLEAN_HIGH

@@ -69,10 +69,8 @@ def _edits(words: Array, reference: Array) -> int:
                 for last in range(min(_LONGEST_SHIFT, len(words) - start, len(reference) - other)):
                     if words[start + last] != reference[other + last]:
                         break
-                    is_wrong, is_missing = (
-                        is_wrong or wrong[start + last],
-                        is_missing or missing[other + last],
-                    )
+                    is_wrong = is_wrong or wrong[start + last]
+                    is_missing = is_missing or missing[other + last]
                     if (
                         not (is_wrong and is_missing)
                         or start < places[other + 1] <= start + last + 1

@@ -143,10 +143,8 @@ def _changed(parses: Parses, changes: Sequence[Sequence[Change]]) -> Parses:
     trees, taken = parses.brackets, []
     for row, own in zip(_leaves(parses), map(dict, changes), strict=True):
         taken.append([own.get(place, [leaf]) for place, leaf in enumerate(row)])
-    rows, numbers = (
-        [[leaf for run in row for leaf in run] for row in taken],
-        {n: i for i, n in enumerate(trees.names)},
-    )
+    rows = [[leaf for run in row for leaf in run] for row in taken]
+    numbers = {n: i for i, n in enumerate(trees.names)}
     tags = [numbers.setdefault(tag, len(numbers)) for row in rows for _, tag in row]
     before = offsets_of(np.array([len(run) for row in taken for run in row], np.int64))
     offsets = before[trees.tags.offsets]

@@ -101,7 +101,7 @@ def _damaged(place: str, cause: str) -> InputError:
 def _read_sizes(lines: Iterator[tuple[int, str]], name: str) -> list[int]:
     sizes: list[int] = []
     for _, line in islice(lines, 1000):
-        if declared := re.fullmatch(r"ngram\s+\d+\s*=\s*(\d+)", line.strip()):
+        if declared := re.fullmatch(r"ngram\s+\d+\s*=\s*(\d{1,10})", line.strip()):
             sizes.append(int(declared[1]))
         elif sizes and line.strip() == "\\1-grams:":
             return sizes

@@ -52,11 +52,9 @@ class Scheme:
         """Refuse trees with more new labels than chance explains, or with few of the usual ones."""
         from scipy.special import pdtrc
 
-        found, unknown, total = (
-            _label_counts(parses),
-            self._unknown(parses),
-            len(parses.units.values),
-        )
+        found = _label_counts(parses)
+        unknown = self._unknown(parses)
+        total = len(parses.units.values)
         # A rare label tends to recur within its sentence.
         news = int((unknown & first_in_row(parses.units.with_values(parses.label_keys))).sum())
         usual = _USUAL_UNKNOWN + (1 + (self.counts == 1).sum()) / (1 + self.counts.sum())

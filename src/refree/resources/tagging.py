@@ -100,10 +100,8 @@ class PosTagger:
         lines: Iterable[str] = (" ".join(text.split()) for text in texts)
         lines = lines if has_tokeniser else map(" ".join, _spelled(tokenise(texts)))
         reader = "tokenizer=presegmented" if has_tokeniser else "horizontal"
-        pipeline, error = (
-            udpipe.Pipeline(self._loaded, reader, "", "none", "conllu"),
-            udpipe.ProcessingError(),
-        )
+        pipeline = udpipe.Pipeline(self._loaded, reader, "", "none", "conllu")
+        error = udpipe.ProcessingError()
         found = TaggedText([], [])
         for line in lines:
             rows = (row.split("\t") for row in pipeline.process(line, error).split("\n"))

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from refree.errors import InputError, RefreeError
 from refree.formats import objects
 from refree.model import Model
-from refree.report import page
+from refree.report.pages import page
 from refree.server.batching import Batcher, OverloadError
 from refree.server.guards import Guards
 from refree.threads import worker_count
@@ -67,14 +67,8 @@ def make_app(
     langs = options.pop("langs", None)
     if model.task != "parse" and not model.extractor.numbers and model.extractor.inputs:
         # The first request should not pay for loading, and a fault should show before any comes.
-        list(
-            model.score(
-                [("Good morning, 1.", "Guten Morgen, 1.")],
-                langs=langs,
-                spans=model.marks_spans,
-                **options | {"glossary": None},
-            )
-        )
+        trial = options | {"langs": langs, "spans": model.marks_spans, "glossary": None}
+        list(model.score([("Good morning, 1.", "Guten Morgen, 1.")], **trial))
     batcher = Batcher(model, worker_count(threads), options)
 
     @asynccontextmanager

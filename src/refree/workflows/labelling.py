@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from math import isnan
 from typing import Any
 
@@ -10,7 +10,7 @@ from refree.errors import InputError
 from refree.formats.fields import Reading
 from refree.formats.inputs import Data, each_input, is_path, read_rows
 from refree.formats.parses import ParseReading, holds_trees
-from refree.formats.rows import Opening, Row
+from refree.formats.rows import Opening, Row, beside
 from refree.formats.streams import name_of
 from refree.metrics.edit_rate import MAX_WORDS, hter
 from refree.progress import bar, note
@@ -95,19 +95,5 @@ def _with_post_edits(
     if gold is None:
         return ((row, row.text(name)) for row in rows)
     post_edits = (row.text(name) for row in read_rows(gold, [name], Opening(encoding=encoding)))
-    return _aligned(rows, post_edits, gold)
-
-
-def _aligned(
-    rows: Iterator[Row], post_edits: Iterator[str], gold: Any
-) -> Iterator[tuple[Row, str]]:
-    for number, (row, post_edit) in enumerate(zip_longest(rows, post_edits)):
-        if row is None or post_edit is None:
-            inputs = number + (row is not None) + sum(1 for _ in rows)
-            golds = number + (post_edit is not None) + sum(1 for _ in post_edits)
-            name = name_of(gold) if is_path(gold) else "the gold data"
-            raise InputError(
-                f"uneven counts: the input has {inputs} rows and {name} has {golds}. "
-                "Give one post-edit for each row, in the same order."
-            )
-        yield row, post_edit
+    where = name_of(gold) if is_path(gold) else "the gold data"
+    return beside(rows, post_edits, where, "Give one post-edit for each row, in the same order.")

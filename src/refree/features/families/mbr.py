@@ -23,11 +23,9 @@ def _mutual_bleu(sentences: Ngrams, groups: Array) -> Array:
 
 
 def _columns(batch: Batch, side: Side) -> Iterator[Column]:
-    translations, lexicon, nearest = (
-        batch.translations(side),
-        batch.lexicon(side),
-        batch.nearest(side),
-    )
+    translations = batch.translations(side)
+    lexicon = batch.lexicon(side)
+    nearest = batch.nearest(side)
     found = nearest >= 0
     agreement = _mutual_bleu(translations.ngrams, nearest)
     others = found.sum(axis=1, keepdims=True) - 1

@@ -18,10 +18,8 @@ def _columns(direction: str, kind: str, batch: Batch, side: Side) -> Iterator[Co
     scores = batch.language_model_scores(side, kind, _ORDERS)
     predicted = batch.tokens(side).keys.lengths + 1
     for order, log2 in zip(_ORDERS, scores.log2, strict=True):
-        name, model = (
-            f"{direction}{order}",
-            f"of the {side} under the {direction} {order}-gram model",
-        )
+        name = f"{direction}{order}"
+        model = f"of the {side} under the {direction} {order}-gram model"
         bits = -log2 / predicted
         yield Column(f"{name}.log2", f"log2 probability {model}", log2)
         yield Column(f"{name}.bpw", f"bits per word {model}", bits)

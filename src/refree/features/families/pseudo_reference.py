@@ -13,10 +13,8 @@ from refree.text.tokens import tokenise
 
 
 def _columns(batch: Batch) -> Iterator[Column]:
-    back, source = (
-        tokenise([found.text for found in batch.translated(BACK)]),
-        batch.tokens("source"),
-    )
+    back = tokenise([found.text for found in batch.translated(BACK)])
+    source = batch.tokens("source")
     words, source_words = number_together([back.keys, source.keys], 4)[1]
     sides = [side.character_keys(spaces=False) for side in (back, source)]
     letters, source_letters = number_together(sides, 6)[1]
