@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -206,6 +207,11 @@ def test_help_and_scoring_import_only_what_they_need(model_folder):
     assert not {"numpy", "numba"} & imported_by("import refree.cli")
     scoring = f"import refree\nlist(refree.load({str(model_folder)!r}).score([('a', 'b')]))"
     assert not {"lightgbm", "sklearn"} & imported_by(scoring)
+
+
+def test_a_machine_with_no_place_for_compiled_code_scores():
+    nowhere = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    assert len(run_process("score", NEW, "-m", "lite", env=nowhere).stdout.splitlines()) == 11
 
 
 def test_kernels_compile_once(model_folder):

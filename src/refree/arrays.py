@@ -1,6 +1,7 @@
 """The array type, and the decorator for compiled kernels."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -17,7 +18,12 @@ def kernel(function: _Function) -> _Function:
 
     Numba's cache watches only a kernel's own file, so a kernel calls none in another file.
     """
-    return cast(_Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
+    compiled = partial(numba.njit, function, nogil=True, error_model="numpy")
+    try:
+        return cast(_Function, compiled(cache=True))
+    except RuntimeError:
+        # Neither the package's folder nor the user's can be written, so each run compiles anew.
+        return cast(_Function, compiled())
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:

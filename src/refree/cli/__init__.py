@@ -23,12 +23,15 @@ for _module in (modelling, working, preparing, parsing, inspecting):
 
 
 def main() -> None:
-    """Run a command. A user's mistake prints one message and exits with 2."""
+    """Run a command. A user's mistake prints one message and exits with 2.
+
+    So does a disk that fills under a library, such as Numba with its compiled code.
+    """
     # Exiting by exception lets partial files and temporary copies of text be removed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         commands(prog_name="refree")
-    except RefreeError as error:
+    except (RefreeError, OSError) as error:
         click.echo(f"refree: {error}", err=True)
         # Whatever standard output could not take must not fail a second time on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
