@@ -195,6 +195,9 @@ def test_a_full_disk_gets_one_message_and_leaves_nothing(model_folder, tmp_path)
         assert_one_message(
             run_process(*command, "-o", "out.tsv", cwd=tmp_path, preexec_fn=limit), "cannot write"
         )
+    for rows in (NEW, TRAIN):
+        command = "score", rows, "-m", model_folder, "-o", "out.xlsx"
+        assert_one_message(run_process(*command, cwd=tmp_path, preexec_fn=limit), "cannot write")
     assert not list(tmp_path.iterdir())
 
 

@@ -12,7 +12,7 @@ import pytest
 
 import refree
 from refree.storage import digest_of
-from tests.helpers import CORPUS, NEW, ROOT, TRAIN, run_process
+from tests.helpers import CORPUS, NEW, ROOT, TRAIN, run_process, table
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
@@ -22,8 +22,8 @@ EARLIER = ROOT / "tests/data/format-1"
 
 @pytest.fixture
 def job(cli):
-    header, _, rows = TRAIN.read_text("utf-8").partition("\n")
-    Path("job.tsv").write_text(f"{header}\n{rows * 30}", "utf-8")
+    rows = "".join(f"{source}\t{target}\t0.5\n" for source, target, _ in table(TRAIN)[1:])
+    Path("job.tsv").write_text(f"source\ttarget\tconfidence\n{rows * 20}", "utf-8")
     return "job.tsv"
 
 

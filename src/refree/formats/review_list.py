@@ -1,8 +1,10 @@
 """An Excel list for reviewers: each segment's id, text, words and scores."""
 
 import datetime
+import io
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import IO, Any
 
 import regex
@@ -10,6 +12,7 @@ import regex
 from refree.errors import OutputError
 from refree.formats.jsonl import plain_json
 from refree.formats.rows import Result, Row, as_cell, find_column
+from refree.formats.streams import temporary_files
 from refree.progress import note
 from refree.text.tokens import count_words
 
@@ -62,10 +65,17 @@ def write(results: Iterable[Result], stream: IO[bytes], source_column: str) -> N
             sheet.append([cell(fields.get(name), row) for name in columns])
         if columns:
             sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{count + 1}"
-        book.save(stream)
+        # An archive whose stream fails would complain again when it is collected.
+        book.save(whole := io.BytesIO())
+    except Exception as error:
+        # Rows wait in a temporary file, which lxml writes if it is installed.
+        if isinstance(error, OSError) or type(error).__name__ == "SerialisationError":
+            raise OutputError(f"cannot write {temporary_files()}: {error}. Make room.") from error
+        raise
     finally:
-        if not sheet.closed:
+        with suppress(Exception):
             sheet.close()
+    stream.write(whole.getbuffer())
 
 
 def _for_excel(value: Any, row: Row) -> Any:

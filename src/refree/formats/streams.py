@@ -10,6 +10,7 @@ import os
 import secrets
 import shutil
 import sys
+import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -130,6 +131,20 @@ def reporting_write_errors(place: str) -> Iterator[None]:
             f"cannot write {place}: {error.strerror or error}. "
             "Choose a place that exists, is writable and has free space."
         ) from error
+
+
+def temporary_files() -> str:
+    return f"temporary files in {tempfile.gettempdir()} (TMPDIR sets the place)"
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Give a folder that only its owner can read, and remove it afterwards."""
+    with (
+        reporting_write_errors(temporary_files()),
+        tempfile.TemporaryDirectory(prefix="refree-") as folder,
+    ):
+        yield Path(folder)
 
 
 def remove_partials(path: Path) -> None:

@@ -1,24 +1,12 @@
 """The sentences to select from, kept on disk so that a corpus may be larger than memory."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from refree.formats.streams import reporting_write_errors
-
 BLOCK_LINES = 4000
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    """Give a folder that only its owner can read, and remove it afterwards."""
-    place = f"temporary files in {tempfile.gettempdir()} (TMPDIR sets the place)"
-    with reporting_write_errors(place), tempfile.TemporaryDirectory(prefix="refree-") as folder:
-        yield Path(folder)
 
 
 class Pool:

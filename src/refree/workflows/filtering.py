@@ -16,10 +16,10 @@ from refree.formats.streams import (
     PIPE,
     PathLike,
     remove_partials,
+    scratch_folder,
 )
 from refree.model import Model, load
 from refree.progress import bar, note
-from refree.selection.pool import scratch_folder
 from refree.storage import digest_of
 from refree.workflows.cluster import scored_rows
 from refree.workflows.cutoffs import at_least, best_share, checked_threshold

@@ -4,7 +4,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -90,8 +90,12 @@ def open_journal(path: Path) -> Iterator[Journal]:
                     f"another run is writing {path}. Wait for it, or give -o another name."
                 ) from error
             stream = os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "a+b")
-        with stream:
+        try:
             yield Journal(path, stream)
+        finally:
+            # Closing would repeat a write that has failed, and been reported, already.
+            with suppress(OSError):
+                stream.close()
         path.unlink()
     finally:
         if lock.is_locked:

@@ -10,6 +10,7 @@ from refree.feature_table import FeatureTable
 from refree.features.extractor import Extractor, needed_resources
 from refree.features.parsed import OF_LABELLED_PARSES, SCHEME, UNIT_MODEL
 from refree.formats.corpus import Corpus
+from refree.formats.streams import scratch_folder
 from refree.model import load
 from refree.neural.network import NETWORK
 from refree.neural.runnable import Runnable
@@ -23,7 +24,6 @@ from refree.resources.treebank import TREEBANK
 from refree.segment import SIDES
 from refree.selection.interpretants import Selector, fill_pools, fingerprints
 from refree.selection.languages import task_languages
-from refree.selection.pool import scratch_folder
 from refree.tasks import find_task
 from refree.text.languages import Languages, parse_languages
 from refree.workflows.labelled import Labelled

@@ -7,13 +7,14 @@ from refree.errors import InputError
 from refree.formats.corpus import Corpus
 from refree.formats.fields import Reading
 from refree.formats.inputs import Data
+from refree.formats.streams import scratch_folder
 from refree.segment import SIDES, Side
 from refree.selection import parfda
 from refree.selection.fda import Fda5
 from refree.selection.interpretants import Budget, copy_corpus, fingerprints
 from refree.selection.languages import check_direction, sides_in, task_languages
 from refree.selection.parfda import Request
-from refree.selection.pool import Pool, scratch_folder
+from refree.selection.pool import Pool
 from refree.text.languages import detect
 from refree.workflows.unlabelled import open_corpora, read_task_text
 
