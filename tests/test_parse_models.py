@@ -250,3 +250,17 @@ def test_the_interval_of_a_total_covers_files_from_new_documents():
             score, margin = error.estimate(tally, 0)
             inside.append(abs(np.average(labels, weights=words) - score) <= margin)
     assert 0.85 < np.mean(inside) < 0.97
+
+
+def test_many_rows_are_validated_on_a_sample_and_all_learned_from(parse_rows, monkeypatch):
+    recipe = load_recipe("rtm-text")
+    recipe = replace(recipe, tuning=replace(recipe.tuning, learners=["ridge"]))
+    whole = refree.train(parse_rows, gold_column="gold", recipe=recipe)
+    monkeypatch.setattr("refree.learning.estimator.MOST_VALIDATED_ROWS", 80)
+    sampled = refree.train(parse_rows, gold_column="gold", recipe=recipe)
+    assert sampled.training["tuning_rows"] == 80 < whole.training["tuning_rows"]
+    assert [e.score for e in sampled.score(parse_rows)] == [
+        e.score for e in whole.score(parse_rows)
+    ]
+    total = refree.estimate(parse_rows, sampled)
+    assert total["low"] < total["score"] < total["high"]

@@ -12,6 +12,7 @@ from refree.learning.intervals import Intervals, fit_intervals
 from refree.learning.learners import Fitted
 from refree.learning.projection import TrainingSet
 from refree.learning.ridge import Linear
+from refree.learning.splits import sample_for_folds
 from refree.learning.stacking import Stack, choose_stack
 from refree.learning.validation import Candidate, Tuning, Validation
 from refree.learning.wording import Wording
@@ -20,6 +21,8 @@ from refree.scale import Scale
 from refree.storage import stored
 from refree.threads import map_in_order, one_blas_thread
 
+MOST_VALIDATED_ROWS = 25_000
+"""Enough to choose among learners. Those that are chosen then learn from every row."""
 _TOP_FEATURES = 10
 
 
@@ -69,7 +72,7 @@ def fit_estimator(
     """Return the estimator, a report of how it was chosen, and each row's score while held out.
 
     Rows marked in `calibration` take no part in the choice. They set the intervals' width against
-    a fit without them, and then join the final fit.
+    a fit without them, and then join the final fit. A row that was never held out scores NaN.
     """
 
     def fit(stack: Stack, data: TrainingSet) -> Ensemble:
@@ -87,21 +90,19 @@ def fit_estimator(
                 "every feature is the same in all rows, so there is nothing to learn from. "
                 "Check that the source and target columns hold the texts."
             )
-        tuned = TrainingSet(table, labels, ~calibration)
+        rest = np.flatnonzero(~calibration)
+        rows = rest[sample_for_folds(groups[rest], MOST_VALIDATED_ROWS, tuning.folds, seed)]
+        tuned = TrainingSet(table, labels, rows)
         validation = Validation(
-            table[~calibration],
-            tuned.labels,
-            groups[~calibration],
-            tuning,
-            seed=seed,
-            threads=threads,
+            table[rows], tuned.labels, groups[rows], tuning, seed=seed, threads=threads
         )
         candidates = validation.candidates()
         stack = choose_stack(candidates, validation)
         folds, mean = len(validation.held_out()), validation.predict_mean()
         # The folds' copies of the rows would otherwise stay through the largest fits.
         del validation
-        held_out = fit(stack, tuned).predict(table[calibration])
+        uncalibrated = tuned if len(rows) == len(rest) else TrainingSet(table, labels, rest)
+        held_out = fit(stack, uncalibrated).predict(table[calibration])
         intervals = fit_intervals(tuned.scaling, tuned.matrix, stack.predictions, tuned.labels)
         intervals = intervals.calibrated(table.matrix[calibration], held_out, labels[calibration])
         ensemble = fit(stack, everything)
@@ -137,6 +138,6 @@ def fit_estimator(
             for column in best_columns
         ],
     }
-    unseen = np.empty(len(labels))
-    unseen[calibration], unseen[~calibration] = held_out, stack.predictions
+    unseen = np.full(len(labels), np.nan)
+    unseen[calibration], unseen[rows] = held_out, stack.predictions
     return Estimator(ensemble, intervals), report, unseen

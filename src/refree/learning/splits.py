@@ -48,6 +48,12 @@ def sample_groups(groups: Array, rows: int, seed: int) -> Array:
     return np.sort(np.argsort(shuffled_groups(groups, seed), kind="stable")[:rows])
 
 
+def sample_for_folds(groups: Array, rows: int, folds: int, seed: int) -> Array:
+    """Do what `sample_groups` does, but return every row if the sample could not fill the folds."""
+    sample = sample_groups(groups, rows, seed)
+    return sample if len(np.unique(groups[sample])) >= folds else np.arange(len(groups))
+
+
 def calibration_rows(groups: Array, seed: int) -> Array:
     """Mark whole groups, about a fifth of the rows, to keep out of all tuning."""
     groups = shuffled_groups(groups, seed)

@@ -12,7 +12,7 @@ from refree.learning.boosting import can_boost
 from refree.learning.learners import COLUMN_LEARNERS, LEARNERS, PRIOR_LEARNERS, Learner
 from refree.learning.projection import TrainingSet
 from refree.learning.search import Settings, search
-from refree.learning.splits import assign_folds, sample_groups
+from refree.learning.splits import assign_folds, sample_for_folds, sample_groups
 from refree.metrics import regression
 from refree.progress import bar
 from refree.threads import map_in_order
@@ -118,8 +118,8 @@ class Validation:
         return Candidate(learner, settings, tried, self.predict(learner, settings))
 
     def _sample(self, size: int) -> "Validation":
-        rows = sample_groups(self.groups, size, self.seed)
-        if len(rows) == len(self.labels) or len(np.unique(self.groups[rows])) < self.tuning.folds:
+        rows = sample_for_folds(self.groups, size, self.tuning.folds, self.seed)
+        if len(rows) == len(self.labels):
             return self
         if size not in self._samples:
             data = self.table[rows], self.labels[rows], self.groups[rows]

@@ -84,12 +84,15 @@ class _Job:
                 self._windows.append(np.concatenate([start, ours, end, start, theirs, end]))
                 splits.append(len(ours) + 2)
         self._splits, self._firsts = np.array(splits), np.array(firsts)
+        # Localisation jobs repeat many segments, and each is run once.
+        seen: dict[bytes, int] = {}
+        self._originals = [seen.setdefault(ids.tobytes(), n) for n, ids in enumerate(self._windows)]
         self._results: list[tuple[list[int], dict[str, Array]]] = []
 
     def groups(self, subwords: int) -> Iterator[list[int]]:
         by_length = defaultdict(list)
-        for index, ids in enumerate(self._windows):
-            by_length[len(ids)].append(index)
+        for index in dict.fromkeys(self._originals):
+            by_length[len(self._windows[index])].append(index)
         for length, indices in sorted(by_length.items(), reverse=True):
             count = min(-(-len(indices) * length // subwords), len(indices))
             yield from (indices[first::count] for first in range(count))
@@ -99,7 +102,9 @@ class _Job:
         self._results.append((group, self._runtime.run(self._words, ids, self._splits[group])))
 
     def ratings(self, network: Network) -> Ratings:
-        order = np.argsort([index for group, _ in self._results for index in group])
+        done = (index for group, _ in self._results for index in group)
+        places = {index: place for place, index in enumerate(done)}
+        order = [places[index] for index in self._originals]
         vectors = {
             name: np.concatenate([found[name][:, 0] for _, found in self._results])[order]
             for name in network.output_sizes

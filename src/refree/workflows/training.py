@@ -127,7 +127,9 @@ def train(
     model = replace(model, trained_on=np.unique(pair_prints(labelled.segments)))
     if not job.task.has_target:
         words = Words([segment.source for segment in labelled.segments]).keys.lengths
-        error = TotalError.fit(unseen, words, labelled.labels, labelled.sizes)
+        known = ~np.isnan(unseen)
+        sizes = None if labelled.sizes is None else labelled.sizes[known]
+        error = TotalError.fit(unseen[known], words[known], labelled.labels[known], sizes)
         return replace(model, training=training | {"measure": labelled.measure}, total_error=error)
     batches = in_batches(enumerate(labelled.segments))
     verdicts = [verdict for _, batch in batches for verdict in model.review(batch)]
