@@ -1,1 +1,1 @@
-"""Speed and memory beside peers. Run each as `python -m benchmarks.NAME`."""
+"""Speed and memory. `python -m benchmarks` times everything; some modules also run alone."""

@@ -67,15 +67,11 @@ def ccl(folder: Path, peer: Path | None) -> None:
 
 
 def pcfg(folder: Path, classes: str | None) -> None:
-    treebank, (text, count, _) = (
-        unpacked("treebanks/gum.train.mrg", folder),
-        text_of("gum.dev", folder),
-    )
+    treebank = unpacked("treebanks/gum.train.mrg", folder)
+    (text, count, _) = text_of("gum.dev", folder)
     run([*REFREE, "parser", "train", "pcfg", treebank, "-o", folder / "pcfg"])
-    own, peer = (
-        run([*REFREE, "parser", "run", folder / "pcfg", text, "--tokenised"], 2).seconds,
-        None,
-    )
+    own = run([*REFREE, "parser", "run", folder / "pcfg", text, "--tokenised"], 2).seconds
+    peer = None
     if classes:
         java, grammar = ["java", "-mx4g", "-cp", classes, _STANFORD], folder / "grammar.ser.gz"
         plain = [

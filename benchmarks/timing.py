@@ -23,16 +23,24 @@ def use_cores(count: int) -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])
 
 
+def finished(
+    command: Sequence[object], stdout: int = subprocess.DEVNULL
+) -> subprocess.CompletedProcess[str]:
+    """Run a command, and show its messages only if it fails."""
+    words = list(map(str, command))
+    done = subprocess.run(words, stdout=stdout, stderr=subprocess.PIPE, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return done
+
+
 def run(command: Sequence[object], repeats: int = 1) -> Cost:
     """Return the wall time and peak memory of a whole process, at its fastest."""
     # GNU time starts the command afresh, so this process's own memory is not counted.
-    timed = ["time", "--format=%e %M", *map(str, command)]
+    timed = ["time", "--format=%e %M", *command]
     costs = []
     for _ in range(repeats):
-        done = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-        if done.returncode:
-            raise SystemExit(done.stderr)
-        seconds, kilobytes = done.stderr.split()[-2:]
+        seconds, kilobytes = finished(timed).stderr.split()[-2:]
         costs.append(Cost(float(seconds), int(kilobytes) / 1024))
     return min(costs)
 
