@@ -12,7 +12,7 @@ from refree.neural.architecture import Shape  # noqa: E402
 from refree.neural.rating import rate  # noqa: E402
 from refree.segment import Segment  # noqa: E402
 from tests.helpers import labelled_rows  # noqa: E402
-from training import fitting, rebuild, validation  # noqa: E402
+from training import fitting, pruning, rebuild, validation  # noqa: E402
 from training.examples import Example, exactly, standard  # noqa: E402
 from training.plans import Plan  # noqa: E402
 
@@ -64,12 +64,32 @@ def test_a_pruned_pupil_learns_and_scores_as_it_did_in_pytorch(builder):
     plan = replace(
         TINY, rank=0, fixed_layers=0, kept_units=256, teacher="teacher", taught_kinds=("mlqe",)
     )
+    wide = steps.model("wide", plan).extractor.network.weights
+    plan = replace(
+        plan.shortened(0.5), kept_units=None, start="wide", kept_share=0.5, teacher="wide"
+    )
     model = steps.model("pupil", plan)
+    slim = model.extractor.network.weights
+    assert len(wide["encoder.0.in.bias"]) == 256
+    sizes = [sum(w[name].size for name in w if name.startswith("encoder.")) for w in (slim, wide)]
+    assert 0.3 < sizes[0] / sizes[1] < 0.7
     assert refree.evaluate(labelled_rows()[130:], model)["pearson"] > 0.3
     segments = [Segment(row["source"], row["target"]) for row in labelled_rows()[130:]]
     ((_, ratings),) = rate(model.extractor.network, [(None, segments)], 1, "cpu")
     in_pytorch = steps._step("pupil", None)[1]["sentence"]
     np.testing.assert_allclose(ratings.outputs["sentence"], in_pytorch, atol=0.2)
+
+
+def test_an_input_that_repeats_another_is_removed_at_no_loss():
+    draw = np.random.default_rng(0)
+    x = draw.normal(size=(500, 6))
+    x[:, 4:] = 2 * x[:, :2] + 1
+    weights = {"a.mix.weight": draw.normal(size=(3, 6)), "a.mix.bias": draw.normal(size=3)}
+    ones = np.column_stack([x, np.ones(len(x))])
+    first = next(pruning._removals("a.mix", weights, ones.T @ ones, np.eye(3), 2))
+    assert {2, 3} < {*first.kept}
+    whole = x @ weights["a.mix.weight"].T + weights["a.mix.bias"]
+    np.testing.assert_allclose(ones[:, [*first.kept, -1]] @ first.matrix.T, whole, atol=0.3)
 
 
 def test_a_stopped_run_goes_on_to_the_same_weights(builder, monkeypatch):

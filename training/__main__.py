@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from refree.model import PRETRAINED_FOLDER
+from refree.model_folder import PRETRAINED_FOLDER
+from refree.neural.network import PRETRAINED
 from refree.workflows.triage import TRAINED_ON
 from training.plans import PLANS
 from training.rebuild import Rebuild
@@ -32,7 +33,8 @@ def main() -> None:
         model = rebuild.model(
             name, replace(plan.shortened(given.share), without=tuple(given.without))
         )
-        model.save(output / name)
+        if name in PRETRAINED:
+            model.save(output / name)
     np.save(output / TRAINED_ON, rebuild.labelled_prints())
 
 

@@ -16,8 +16,9 @@ from training.plans import Plan
 from training.tensors import Array, Tensors
 
 _ODDS = [name in ("critical", "changed") for name in SENTENCE_OUTPUTS]
+_SUMMARY_WEIGHT = 0.02
 _CHECKPOINT_SECONDS = 300
-_SAMPLE_ROWS = 600
+_SAMPLE_ROWS = 2000
 
 Batch = dict[str, Tensor]
 
@@ -32,7 +33,8 @@ def fit(
 ) -> None:
     """Train in place, going on from the checkpoint if there is one.
 
-    `taught` has a teacher's sentence outputs for each pooled example, or NaN.
+    `taught` has a teacher's sentence outputs for each pooled example, or NaN. The teacher's summary
+    follows them if the network started as the teacher.
     """
     batches = schedule(plan, examples)
     optimiser = _optimiser(network, plan)
@@ -57,8 +59,7 @@ def fit(
         loss = loss + plan.tag_weight * _subword_loss(outputs, batch)
         if taught is not None:
             wanted = torch.as_tensor(taught[arrays["indices"]], device=network.device)
-            gaps = (outputs.sentence[:, 0] - wanted.nan_to_num()).square() * ~wanted.isnan()
-            imitation = (gaps * scales * torch.where(odds, 0.1, 1)).sum(1).mean()
+            imitation = _imitation(outputs, wanted, scales * torch.where(odds, 0.1, 1))
             loss = loss + plan.teacher_weight * share * imitation
         optimiser.zero_grad()
         loss.backward()
@@ -77,7 +78,7 @@ def fit(
 @torch.no_grad()
 def predict(network: Network, examples: Tensors, rows: Array, words: Tensor) -> dict[str, Array]:
     """Return the rows' sentence outputs, and each tagged target subword's row, tag and log-odds."""
-    batches = examples.group(rows, 8000, np.random.default_rng(0))
+    batches = examples.group(rows, 2000, np.random.default_rng(0))
     sentence, tags = np.zeros((len(examples.lengths), len(SENTENCE_OUTPUTS)), np.float32), []
     for own, arrays in zip(batches, examples.padded(batches), strict=True):
         outputs = network(_load(arrays, words)[0])
@@ -88,33 +89,29 @@ def predict(network: Network, examples: Tensors, rows: Array, words: Tensor) -> 
     return {"sentence": sentence[rows], "tags": np.concatenate(tags)}
 
 
-@torch.no_grad()
-def product_inputs(
-    network: Network, examples: Tensors, words: Tensor
-) -> Iterator[tuple[str, Array]]:
-    """Yield what goes into each large product on a sample, a row for each subword.
-
-    Some rows get random words, to stand in for the languages that training lacks.
-    """
+def sample_inputs(
+    examples: Tensors, rows: Array, words: Tensor, *, odd_share: float = 0
+) -> Iterator[Inputs]:
+    """Yield some of the rows. A share of the batches get random words, as of unknown languages."""
     draw = np.random.default_rng(0)
-    rows = draw.choice(np.flatnonzero(~examples.held_out), _SAMPLE_ROWS)
-    for index, arrays in enumerate(examples.padded(examples.group(rows, 2000, draw))):
-        if index % 4 == 0:
+    rows = draw.choice(rows, _SAMPLE_ROWS)
+    for index, arrays in enumerate(examples.padded(examples.group(rows, 1500, draw))):
+        if index * odd_share % 1 < odd_share:
             others = draw.integers(len(words), size=arrays["ids"].shape)
             arrays["ids"] = np.where(draw.random(others.shape) < 0.5, others, arrays["ids"])
-        inputs = _load(arrays, words)[0]
-        network.seen = seen = {}
-        network(inputs)
-        network.seen = None
-        present = (inputs.source + inputs.target)[..., 0] > 0
-        yield from ((name, x[present].float().cpu().numpy()) for name, x in seen.items())
+        yield _load(arrays, words)[0]
 
 
+@torch.no_grad()
 def measure_ranges(network: Network, examples: Tensors, words: Tensor) -> dict[str, Array]:
     """Return the range within which each input of each product will be rounded."""
     peaks: dict[str, Array] = {}
-    for name, x in product_inputs(network, examples, words):
-        peaks[name] = np.maximum(peaks.get(name, 1e-3), np.abs(x).max(axis=0))
+    rows = np.flatnonzero(~examples.held_out)
+    for inputs in sample_inputs(examples, rows, words, odd_share=0.25):
+        present = (inputs.source + inputs.target)[..., 0] > 0
+        for name, (x, _) in network.watched(inputs)[1].items():
+            peak = x[present].float().abs().amax(0).cpu().numpy()
+            peaks[name] = np.maximum(peaks.get(name, 1e-3), peak)
     # A unit that was quiet in this sample may not be on other text.
     floors = {
         name: np.quantile(p, 0.9 if name.endswith(".out") else 0.6) for name, p in peaks.items()
@@ -170,6 +167,13 @@ def _sentence_losses(outputs: Outputs, batch: Batch, odds: Tensor) -> Tensor:
     )
     losses = torch.where(odds, _cross_entropy(found, low), misses) * known
     return torch.cat([losses[:, :1] * batch["weights"][:, None], losses[:, 1:]], 1)
+
+
+def _imitation(outputs: Outputs, wanted: Tensor, scales: Tensor) -> Tensor:
+    found = torch.cat([outputs.sentence, outputs.summary], 2)[:, 0, : wanted.shape[1]]
+    gaps = (found - wanted.nan_to_num()).square() * ~wanted.isnan()
+    of_sentence, of_summary = gaps[:, : len(scales)], gaps[:, len(scales) :]
+    return (of_sentence @ scales + _SUMMARY_WEIGHT * of_summary.sum(1)).mean()
 
 
 def _subword_loss(outputs: Outputs, batch: Batch) -> Tensor:

@@ -27,20 +27,29 @@ class Network:
 
     def __init__(self, plan: Plan, public: Mapping[str, Any], device: str) -> None:
         self.plan, self.shape, self.device = plan, plan.shape, device
+        # With no instructions for them, 16 bits are many times slower than 32.
+        is_slow = device == "cpu" and torch.backends.cpu.get_cpu_capability() != "AVX512"
+        self._short = torch.float32 if is_slow else torch.bfloat16
         self.public: dict[str, Tensor] = {}
         for name, array in public.items():
             is_matrix = name.endswith("weight") and array.ndim == 2
-            kind = torch.bfloat16 if is_matrix and plan.rank else torch.float32
+            kind = self._short if is_matrix and plan.rank else torch.float32
             self.public[name] = torch.as_tensor(array).to(device, kind)
         self.weights: dict[str, nn.Parameter] = {}
         self.learning = False
-        self.seen: dict[str, Tensor] | None = None
-        """If set, gets the input of each product that scoring rounds."""
+        self._products: dict[str, tuple[Tensor, Tensor]] | None = None
         ones = torch.ones(1, 1, 1, device=device)
         self(Inputs(ones.expand(1, 1, plan.shape.encoder.width), ones[0].long(), ones, ones, ones))
 
     def __call__(self, inputs: Inputs) -> Outputs:
         return run(self, self.shape, inputs)
+
+    def watched(self, inputs: Inputs) -> tuple[Outputs, dict[str, tuple[Tensor, Tensor]]]:
+        """Also return the input and the output of each product that scoring rounds."""
+        self._products = products = {}
+        outputs = self(inputs)
+        self._products = None
+        return outputs, products
 
     def arrays(self) -> dict[str, Any]:
         return {
@@ -49,7 +58,8 @@ class Network:
 
     def assign(self, arrays: Mapping[str, Any]) -> "Network":
         for name, weight in self.weights.items():
-            weight.data.copy_(torch.as_tensor(arrays[name]))
+            # Pruned weights have another shape.
+            weight.data = torch.as_tensor(arrays[name]).to(self.device, torch.float32, copy=True)
         return self
 
     def _is_fixed(self, name: str) -> bool:
@@ -64,9 +74,13 @@ class Network:
         return self.weights[name]
 
     def linear(self, name: str, x: Tensor, width: int, *, exact: bool = False) -> Tensor:
-        if self.seen is not None and not exact:
-            self.seen[name] = x
-        kind, inputs = torch.float32 if exact else torch.bfloat16, x.shape[-1]
+        product = self._linear(name, x, width, exact)
+        if self._products is not None and not exact:
+            self._products[name] = x, product
+        return product
+
+    def _linear(self, name: str, x: Tensor, width: int, exact: bool) -> Tensor:
+        kind, inputs = torch.float32 if exact else self._short, x.shape[-1]
         x, bias = x.to(kind), self._weight(f"{name}.bias", width).to(kind)
         if f"{name}.weight" not in self.public or not self.plan.rank:
             # The hint starts silent, so as not to upset the encoder.
@@ -83,19 +97,17 @@ class Network:
 
     def norm(self, name: str, x: Tensor) -> Tensor:
         width = x.shape[-1]
-        scale, shift = (
-            self._weight(f"{name}.weight", width, mean=1),
-            self._weight(f"{name}.bias", width),
-        )
+        scale = self._weight(f"{name}.weight", width, mean=1)
+        shift = self._weight(f"{name}.bias", width)
         return functional.layer_norm(x.float(), (width,), scale, shift, 1e-12)
 
     def lookup(self, name: str, indices: Tensor) -> Tensor:
         return functional.embedding(indices, self.public[name])
 
-    def attend(self, qkv: Tensor, bias: Tensor, heads: int) -> Tensor:
+    def attend(self, qkv: Tensor, bias: Tensor, head_width: int) -> Tensor:
         # On a CPU, attention is slower in 16 bits than in 32.
         qkv = qkv.float() if self.device == "cpu" else qkv
-        query, key, value = qkv.unflatten(-1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = qkv.unflatten(-1, (3, -1, head_width)).permute(2, 0, 3, 1, 4)
         heard = functional.scaled_dot_product_attention(
             query, key, value, bias[:, None].to(qkv.dtype)
         )

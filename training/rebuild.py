@@ -11,7 +11,6 @@ import torch
 
 from refree.model import Model
 from refree.neural import public
-from refree.neural.architecture import SENTENCE_OUTPUTS
 from refree.neural.download import fetch
 from refree.neural.encoders import ENCODERS, WEIGHTS, Encoder
 from refree.neural.rating import rate
@@ -24,7 +23,7 @@ from training.fitting import fit, measure_ranges, predict, schedule
 from training.network import Network
 from training.plans import BLEND, Plan
 from training.pooling import pool
-from training.pruning import pruned
+from training.pruning import narrowed, slimmed
 from training.tensors import Array, Tensors, encode
 
 
@@ -34,7 +33,7 @@ class Rebuild:
         self.models: dict[str, Model] = {}
 
     def model(self, name: str, plan: Plan) -> Model:
-        """A plan's teacher must have been made first."""
+        """A plan's teacher and start must have been made first."""
         examples = self._step(
             plan.shape.encoder_name,
             lambda: encode(*self._pooled, self._subwords(plan.shape.encoder)),
@@ -82,8 +81,13 @@ class Rebuild:
         network = Network(plan, layers, self.device)
         words = torch.as_tensor(_words(plan.shape.encoder), device=self.device)
         if plan.kept_units:
-            layers = pruned(layers, network, examples, words, plan.kept_units)
+            layers = narrowed(layers, network, examples, words, plan.kept_units)
             network = Network(plan, layers, self.device)
+        if plan.start:
+            first = self.models[plan.start].extractor.network.weights
+            network.assign(first)
+            if plan.kept_share:
+                network.assign(slimmed(first, network, examples, words, plan.kept_share))
         fit(network, plan, examples, words, self.work / f"{name}.checkpoint", taught)
         rows = validation.held_out_rows(examples)
         weights = network.arrays() | measure_ranges(network, examples, words)
@@ -97,9 +101,11 @@ class Rebuild:
         segments = (
             (index, Segment(pooled[index].source, pooled[index].target)) for index in wanted
         )
-        taught = np.full((len(pooled), len(SENTENCE_OUTPUTS)), np.nan, np.float32)
+        names = ("sentence", "summary") if plan.teacher == plan.start else ("sentence",)
+        width = sum(teacher.output_sizes[name] for name in names)
+        taught = np.full((len(pooled), width), np.nan, np.float32)
         for indices, ratings in rate(teacher, in_batches(segments), None, "cpu"):
-            taught[indices] = ratings.outputs["sentence"]
+            taught[indices] = np.hstack([ratings.outputs[name] for name in names])
         return taught
 
 

@@ -28,7 +28,7 @@ SENTENCE_OUTPUTS = {
 }
 SUBWORD_OUTPUTS = ("bad", "confidence")
 
-_HEAD_WIDTH = 64
+READER_HEAD_WIDTH = 64
 _BARRED = 1e4
 _SHARPNESS = 20.0
 
@@ -57,7 +57,7 @@ class Operations(Protocol):
 
     def norm(self, name: str, x: Tensor) -> Tensor: ...
     def lookup(self, name: str, indices: Tensor) -> Tensor: ...
-    def attend(self, qkv: Tensor, bias: Tensor, heads: int) -> Tensor: ...
+    def attend(self, qkv: Tensor, bias: Tensor, head_width: int) -> Tensor: ...
     def drop(self, x: Tensor) -> Tensor: ...
     def apply(self, function: str, x: Tensor) -> Tensor:
         """Gelu, sigmoid or log of each element, or softmax along the last axis."""
@@ -118,7 +118,7 @@ def run(ops: Operations, shape: Shape, inputs: Inputs) -> Outputs:
             if layer == shape.layers_apart:
                 x = x + _hint(ops, shape, x - alignment @ x, ops.join(measures))
         bias = apart if layer < shape.layers_apart else together
-        x = _layer(ops, f"encoder.{layer}", x, bias, shape.encoder.width, shape.encoder.heads)
+        x = _layer(ops, f"encoder.{layer}", x, bias, shape.encoder.width, shape.encoder.head_width)
     alignment, found = _match(ops, inputs, x, across)
     matches, counterpart, width = ops.join([*measures, *found]), alignment @ x, shape.reader_width
 
@@ -126,7 +126,7 @@ def run(ops: Operations, shape: Shape, inputs: Inputs) -> Outputs:
     read = ops.linear("reader.vectors", compared, width)
     read = ops.norm("reader.norm", read + ops.linear("reader.matches", matches, width, exact=True))
     for layer in range(shape.reader_layers):
-        read = _layer(ops, f"reader.{layer}", read, together, width, width // _HEAD_WIDTH)
+        read = _layer(ops, f"reader.{layer}", read, together, width, READER_HEAD_WIDTH)
     subwords = ops.linear("subwords", read, len(SUBWORD_OUTPUTS), exact=True)
 
     # Penalties add up over a sentence while assessments average, so both are pooled.
@@ -148,7 +148,7 @@ def embed(ops: Operations, shape: Shape, inputs: Inputs) -> Tensor:
     """Return the sum of the encoder's last vectors, for rows that hold only a source."""
     x, bias = _placed(ops, inputs), (inputs.source @ inputs.source.mT - 1) * _BARRED
     for layer in range(shape.layers):
-        x = _layer(ops, f"encoder.{layer}", x, bias, shape.encoder.width, shape.encoder.heads)
+        x = _layer(ops, f"encoder.{layer}", x, bias, shape.encoder.width, shape.encoder.head_width)
     return ops.sum(x, 1)
 
 
@@ -157,9 +157,9 @@ def _placed(ops: Operations, inputs: Inputs) -> Tensor:
     return ops.drop(ops.norm("embedding.norm", x))
 
 
-def _layer(ops: Operations, name: str, x: Tensor, bias: Tensor, width: int, heads: int) -> Tensor:
-    """A layer of BERT."""
-    heard = ops.attend(ops.linear(f"{name}.qkv", x, 3 * width), bias, heads)
+def _layer(ops: Operations, name: str, x: Tensor, bias: Tensor, width: int, head: int) -> Tensor:
+    """A layer of BERT. Its weights may have fewer heads and inner units, if they were pruned."""
+    heard = ops.attend(ops.linear(f"{name}.qkv", x, 3 * width), bias, head)
     x = ops.norm(f"{name}.mix_norm", x + ops.drop(ops.linear(f"{name}.mix", heard, width)))
     inner = ops.apply("gelu", ops.linear(f"{name}.in", x, 4 * width))
     return ops.norm(f"{name}.out_norm", x + ops.drop(ops.linear(f"{name}.out", inner, width)))

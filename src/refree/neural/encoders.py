@@ -20,7 +20,7 @@ class Encoder:
     checksums: dict[str, str]
     size: str
     width: int
-    heads: int
+    head_width: int
     subwords: type[Subwords]
     more_languages: str
 
@@ -39,7 +39,7 @@ ENCODERS = {
         },
         size="1.9 GB",
         width=768,
-        heads=12,
+        head_width=64,
         subwords=WordPiece,
         more_languages="bo ceb co haw hmn ht ig lb mi mt ny rw sm sn st tg tk tt wo yo zu",
     ),
@@ -52,7 +52,7 @@ ENCODERS = {
         },
         size="0.5 GB",
         width=384,
-        heads=12,
+        head_width=32,
         subwords=SentencePiece,
         # Those of XLM-R, from which it descends.
         more_languages="br om ps sa sd",

@@ -1,7 +1,7 @@
 """The architecture's operations as an ONNX graph."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ class Value:
     graph: "Graph"
     name: str
     operator: str = ""
+    width: int = 0
+    """Known only of what `linear` returns."""
 
     def __add__(self, other: Any) -> "Value":
         return self.graph.node("Add", self, other)
@@ -99,11 +101,15 @@ class Graph:
         if f"{name}.up" in self.weights:
             matrix += self._weight(f"{name}.up") @ self._weight(f"{name}.down")
         if exact:
-            return self._in_64_bits("MatMul", x, matrix.T.astype(np.float64)) + bias
-        if not self.quantised:
-            return x @ matrix.T + bias
+            product = self._in_64_bits("MatMul", x, matrix.T.astype(np.float64)) + bias
+        elif self.quantised:
+            product = self._in_8_bits(x, matrix, bias, self._weight(f"{name}.ranges"))
+        else:
+            product = x @ matrix.T + bias
+        return replace(product, width=len(bias))
+
+    def _in_8_bits(self, x: Value, matrix: Array, bias: Array, ranges: Array) -> Value:
         # Each input is scaled by its own range, since a few are a hundred times the others.
-        ranges = self._weight(f"{name}.ranges")
         matrix *= ranges
         steps = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / _WEIGHT_LEVELS
         levels = np.rint(matrix.T / steps).astype(np.int8)
@@ -121,7 +127,8 @@ class Graph:
     def lookup(self, name: str, indices: Value) -> Value:
         return self.node("Gather", self._weight(name), indices)
 
-    def attend(self, qkv: Value, bias: Value, heads: int) -> Value:
+    def attend(self, qkv: Value, bias: Value, head_width: int) -> Value:
+        heads = qkv.width // (3 * head_width)
         parts = self._node("Split", [qkv], 3, {"axis": 2})
         bias = self.node("Unsqueeze", bias, np.array([1], np.int64))
         return self.node(
