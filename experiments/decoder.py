@@ -13,7 +13,7 @@ import numpy as np
 from sacrebleu import corpus_bleu
 
 from experiments import datasets
-from refree.selection.interpretants import fingerprints
+from refree.text.fingerprints import fingerprints
 from refree.translators.phrases.decoder import COMPONENTS, Decoder
 
 _STEPS = {"language_model": 0, "unknown_words": 0, "words": 0.15, "phrases": 0.15}

@@ -16,7 +16,7 @@ from refree.neural.encoders import ENCODERS, WEIGHTS, Encoder
 from refree.neural.rating import rate
 from refree.neural.subwords import Subwords
 from refree.segment import Segment, in_batches
-from refree.selection.interpretants import pair_prints
+from refree.text.fingerprints import pair_prints
 from training import packaging, validation
 from training.examples import Example
 from training.fitting import fit, measure_ranges, predict, schedule

@@ -65,9 +65,8 @@ class Distorter:
 
     def _missing(self, row: Sequence[Leaf]) -> Iterator[Change]:
         tags = {tag[:2] for _, tag in row if len(row) > 1}
-        for wanted in _by_weight(self._chance, {t: n for t, n in _MISSING.items() if t in tags})[
-            :1
-        ]:
+        weights = {tag: share for tag, share in _MISSING.items() if tag in tags}
+        for wanted in _by_weight(self._chance, weights)[:1]:
             yield from ((place, []) for place, (_, tag) in enumerate(row) if tag[:2] == wanted)
 
     def _extra(self, row: Sequence[Leaf]) -> Iterator[Change]:

@@ -10,15 +10,14 @@ from refree.arrays import Array
 from refree.errors import InputError
 from refree.formats.corpus import Corpus
 from refree.progress import bar, note
-from refree.segment import SIDES, Segment, Side
+from refree.segment import SIDES, Side
 from refree.selection import parfda
 from refree.selection.fda import Fda5
 from refree.selection.languages import check_direction, sides_in
 from refree.selection.parfda import Request, Selection, bigram_coverage
 from refree.selection.pool import BLOCK_LINES, Pool
+from refree.text.fingerprints import fingerprints
 from refree.text.languages import Languages, detect, release_identifier
-from refree.text.ngrams import mixed_keys
-from refree.text.tokens import tokenise
 
 
 @dataclass(frozen=True)
@@ -89,18 +88,6 @@ def copy_corpus(corpus: Corpus, routes: Sequence[tuple[Pool, list[int]]]) -> Non
             for pool, columns in routes:
                 pool.add([block[column] for column in columns])
             progress.update(len(block[0]))
-
-
-def fingerprints(texts: Sequence[str]) -> Array:
-    """Return the keys by which these sentences are kept out of a selection."""
-    blocks = (texts[start : start + BLOCK_LINES] for start in range(0, len(texts) + 1, BLOCK_LINES))
-    return np.concatenate([tokenise(block).fingerprints() for block in blocks])
-
-
-def pair_prints(segments: Sequence[Segment]) -> Array:
-    """Return 32 bits for each source with its target, ignoring case, spacing and punctuation."""
-    source, target = (fingerprints([getattr(one, side) for one in segments]) for side in SIDES)
-    return (mixed_keys(source, target) >> np.uint64(32)).astype(np.uint32)
 
 
 @dataclass(frozen=True)

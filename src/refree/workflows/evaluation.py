@@ -16,8 +16,8 @@ from refree.model import Model, load
 from refree.progress import bar, note
 from refree.resources.treebank import TREEBANK
 from refree.scale import Scale
-from refree.selection.interpretants import fingerprints
 from refree.tasks import PARSING, TRANSLATION
+from refree.text.fingerprints import fingerprints
 from refree.workflows.judging import judge, with_labels
 from refree.workflows.labelled import holds_edit_rates, refuse_total_row
 from refree.workflows.labelling import with_edit_rates

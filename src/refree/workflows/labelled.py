@@ -14,7 +14,7 @@ from refree.formats.rows import Row
 from refree.learning.splits import link_groups
 from refree.progress import note
 from refree.segment import MAX_CHARACTERS, SIDES, Segment
-from refree.selection.interpretants import fingerprints
+from refree.text.fingerprints import fingerprints
 from refree.text.ragged import Ragged
 
 LEAST_ROWS = 20

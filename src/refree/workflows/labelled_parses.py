@@ -18,7 +18,7 @@ from refree.parser import GOLD, PARSERS, Parser, load_parser
 from refree.progress import note
 from refree.recipes import Recipe
 from refree.segment import PARSE, PARSER_SCORE, SECOND_PARSE, SOURCE, Segment
-from refree.selection.interpretants import fingerprints
+from refree.text.fingerprints import fingerprints
 from refree.text.ragged import Ragged
 from refree.trees.words import Words
 from refree.workflows.judging import judge

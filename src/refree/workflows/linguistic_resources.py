@@ -19,7 +19,7 @@ from refree.resources.error_grammars import ErrorGrammars
 from refree.resources.tagging import PosTagger, TaggedText, TagModel
 from refree.resources.treebank import parses_of
 from refree.segment import Side
-from refree.selection.interpretants import fingerprints
+from refree.text.fingerprints import fingerprints
 from refree.trees import BRACKETS, Parses, kind_of
 from refree.trees.conllu import read_sentence
 from refree.workflows.material import ENGLISH, Material

@@ -15,7 +15,7 @@ from refree.resources.building import Resources
 from refree.resources.scheme import Scheme
 from refree.resources.treebank import TREEBANK, Treebank, parses_of
 from refree.segment import SECOND_PARSE, Segment, in_batches
-from refree.selection.interpretants import fingerprints
+from refree.text.fingerprints import fingerprints
 from refree.threads import map_in_order
 from refree.trees import kind_of
 from refree.trees.shape import Shapes

@@ -22,9 +22,10 @@ from refree.resources.building import Resources, build_resources, buildable
 from refree.resources.familiarity import TRAINING_TEXT, Familiarity
 from refree.resources.treebank import TREEBANK
 from refree.segment import SIDES
-from refree.selection.interpretants import Selector, fill_pools, fingerprints
+from refree.selection.interpretants import Selector, fill_pools
 from refree.selection.languages import task_languages
 from refree.tasks import find_task
+from refree.text.fingerprints import fingerprints
 from refree.text.languages import Languages, parse_languages
 from refree.workflows.labelled import Labelled
 from refree.workflows.labelled_parses import without_sentences

@@ -11,10 +11,11 @@ from refree.formats.streams import scratch_folder
 from refree.segment import SIDES, Side
 from refree.selection import parfda
 from refree.selection.fda import Fda5
-from refree.selection.interpretants import Budget, copy_corpus, fingerprints
+from refree.selection.interpretants import Budget, copy_corpus
 from refree.selection.languages import check_direction, sides_in, task_languages
 from refree.selection.parfda import Request
 from refree.selection.pool import Pool
+from refree.text.fingerprints import fingerprints
 from refree.text.languages import detect
 from refree.workflows.unlabelled import open_corpora, read_task_text
 

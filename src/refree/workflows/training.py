@@ -18,7 +18,7 @@ from refree.parser import Parser
 from refree.recipes import Recipe
 from refree.scale import Scale
 from refree.segment import in_batches
-from refree.selection.interpretants import pair_prints
+from refree.text.fingerprints import pair_prints
 from refree.text.languages import parse_languages
 from refree.trees.words import Words
 from refree.workflows.job import Job

@@ -13,8 +13,8 @@ from refree.formats.corpus import Corpus
 from refree.progress import bar
 from refree.resources.building import Resources
 from refree.segment import BACK, ROLES, Segment, Side
-from refree.selection.interpretants import fingerprints
 from refree.selection.languages import check_direction
+from refree.text.fingerprints import fingerprints
 from refree.text.languages import detect
 from refree.translators import PHRASES, Held, Named, Source, with_translations
 from refree.translators.phrases.decoder import Decoder

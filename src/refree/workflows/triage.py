@@ -19,7 +19,7 @@ from refree.model_folder import PRETRAINED_FOLDER
 from refree.progress import bar, note
 from refree.resources.familiarity import TRAINING_TEXT
 from refree.segment import Estimate, Segment
-from refree.selection.interpretants import fingerprints, pair_prints
+from refree.text.fingerprints import fingerprints, pair_prints
 from refree.text.tokens import count_words
 from refree.workflows.labelled import holds_edit_rates, refuse_total_row
 from refree.workflows.sampling import pair_key

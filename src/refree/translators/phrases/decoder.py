@@ -125,9 +125,8 @@ class Decoder:
         tokens = starts[step] + np.repeat(inputs.offsets[:-1], words.lengths)
         known = self.language_model.table.word_keys[words.values]
         outputs = words.with_values(np.where(is_copy[step], inputs.values[tokens], known))
-        links = (table.links[options[step], place] & (1 << (ends - starts)[step]) - 1) << starts[
-            step
-        ]
+        within = (1 << (ends - starts)[step]) - 1
+        links = (table.links[options[step], place] & within) << starts[step]
         sequences, counts = operations(Aligned(inputs, outputs, links))
         columns = [
             *map(steps.sum, scores.T),
