@@ -65,9 +65,7 @@ def test_a_pruned_pupil_learns_and_scores_as_it_did_in_pytorch(builder):
         TINY, rank=0, fixed_layers=0, kept_units=256, teacher="teacher", taught_kinds=("mlqe",)
     )
     wide = steps.model("wide", plan).extractor.network.weights
-    plan = replace(
-        plan.shortened(0.5), kept_units=None, start="wide", kept_share=0.5, teacher="wide"
-    )
+    plan = replace(plan.shortened(0.5), kept_units=None, kept_share=0.5, teacher="wide")
     model = steps.model("pupil", plan)
     slim = model.extractor.network.weights
     assert len(wide["encoder.0.in.bias"]) == 256

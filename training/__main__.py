@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from refree.model_folder import PRETRAINED_FOLDER
-from refree.neural.network import PRETRAINED
 from refree.workflows.triage import TRAINED_ON
 from training.plans import PLANS
 from training.rebuild import Rebuild
@@ -33,8 +32,7 @@ def main() -> None:
         model = rebuild.model(
             name, replace(plan.shortened(given.share), without=tuple(given.without))
         )
-        if name in PRETRAINED:
-            model.save(output / name)
+        model.save(output / name)
     np.save(output / TRAINED_ON, rebuild.labelled_prints())
 
 

@@ -33,7 +33,7 @@ class Rebuild:
         self.models: dict[str, Model] = {}
 
     def model(self, name: str, plan: Plan) -> Model:
-        """A plan's teacher and start must have been made first."""
+        """A plan's teacher must have been made first."""
         examples = self._step(
             plan.shape.encoder_name,
             lambda: encode(*self._pooled, self._subwords(plan.shape.encoder)),
@@ -83,11 +83,9 @@ class Rebuild:
         if plan.kept_units:
             layers = narrowed(layers, network, examples, words, plan.kept_units)
             network = Network(plan, layers, self.device)
-        if plan.start:
-            first = self.models[plan.start].extractor.network.weights
-            network.assign(first)
-            if plan.kept_share:
-                network.assign(slimmed(first, network, examples, words, plan.kept_share))
+        if plan.kept_share:
+            first = self.models[plan.teacher].extractor.network.weights
+            network.assign(slimmed(first, network.assign(first), examples, words, plan.kept_share))
         fit(network, plan, examples, words, self.work / f"{name}.checkpoint", taught)
         rows = validation.held_out_rows(examples)
         weights = network.arrays() | measure_ranges(network, examples, words)
@@ -101,7 +99,7 @@ class Rebuild:
         segments = (
             (index, Segment(pooled[index].source, pooled[index].target)) for index in wanted
         )
-        names = ("sentence", "summary") if plan.teacher == plan.start else ("sentence",)
+        names = ("sentence", "summary") if plan.kept_share else ("sentence",)
         width = sum(teacher.output_sizes[name] for name in names)
         taught = np.full((len(pooled), width), np.nan, np.float32)
         for indices, ratings in rate(teacher, in_batches(segments), None, "cpu"):
