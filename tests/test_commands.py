@@ -123,7 +123,7 @@ def test_label_adds_hter_and_train_takes_post_edits(cli):
     Path("gold.txt").write_text("a b\na b c.\n")
     for gold in (["--gold", "gold.txt"], ["--gold", "in.jsonl"], ["--gold-column", "pe"]):
         assert [row["label"] for row in json_lines(cli("label", "in.jsonl", *gold))] == [0, 0.5]
-    with pytest.raises(refree.InputError, match=r"input has 10 rows and gold\.txt has 2"):
+    with pytest.raises(refree.InputError, match=r"gold\.txt ends after 2 rows"):
         cli("label", NEW, "--gold", "gold.txt")
 
     write_columns(TRAIN, ["en", "de"])

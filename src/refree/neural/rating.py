@@ -19,6 +19,7 @@ _Tag = TypeVar("_Tag")
 _SUBWORDS_AT_ONCE = {"cpu": 512, "cuda": 16384}
 # Enough to keep the workers busy while one batch is written and the next is read.
 _RUNS_AHEAD = 120
+_WINDOWS_A_RUN = 10
 _WORST_WINDOW_SHARE = 0.5
 
 
@@ -51,12 +52,15 @@ def rate(
     def runs() -> Iterator[tuple[_Job, list[int], bool]]:
         for tag, segments in batches:
             job = _Job(tag, segments, network.runtime(device))
-            groups = list(job.groups(_SUBWORDS_AT_ONCE[device]))
+            # Repeats need no run, but empty ones keep them from being read ever further ahead.
+            groups = [list[int]()] * (job.repeats // _WINDOWS_A_RUN)
+            groups += job.groups(_SUBWORDS_AT_ONCE[device])
             yield from ((job, group, group is groups[-1]) for group in groups)
 
     def perform(run: tuple[_Job, list[int], bool]) -> _Job | None:
         job, group, is_last = run
-        job.run(group)
+        if group:
+            job.run(group)
         return job if is_last else None
 
     for job in filter(None, map_in_order(perform, runs(), threads, ahead=_RUNS_AHEAD)):
@@ -87,6 +91,7 @@ class _Job:
         # Localisation jobs repeat many segments, and each is run once.
         seen: dict[bytes, int] = {}
         self._originals = [seen.setdefault(ids.tobytes(), n) for n, ids in enumerate(self._windows)]
+        self.repeats = len(self._windows) - len(seen)
         self._results: list[tuple[list[int], dict[str, Array]]] = []
 
     def groups(self, subwords: int) -> Iterator[list[int]]:
