@@ -306,3 +306,9 @@ def test_quests_features_read_alike_with_any_separator(text, tmp_path):
     (tmp_path / "x").write_text(text)
     (row,) = refree.QuestFiles(tmp_path / "x")
     assert [row.number(name) for name in row.fields] == [1.5, 2]
+
+
+def test_quests_features_may_be_quoted(tmp_path):
+    (path := tmp_path / "features").write_text('"1"\t"0.5"\n"2"\t"-3"\n')
+    rows = refree.QuestFiles(path)
+    assert [list(map(row.number, row.fields)) for row in rows] == [[1, 0.5], [2, -3]]

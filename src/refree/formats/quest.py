@@ -72,7 +72,16 @@ class QuestFiles:
 
 def _filled(path: PathLike, encoding: str | None) -> Iterator[tuple[int, str]]:
     lines = enumerate(read_lines(path, encoding), 1)
-    return ((number, line.strip(" \r\n")) for number, line in lines if line.strip(" \t\r\n,;"))
+    return (
+        (number, _unquoted(line.strip(" \r\n")))
+        for number, line in lines
+        if line.strip(" \t\r\n,;")
+    )
+
+
+def _unquoted(line: str) -> str:
+    """A spreadsheet may quote every cell. One with a comma keeps its quotes, and is refused."""
+    return re.sub(r'"([^",]*)"', r"\1", line)
 
 
 def feature_lines(matrix: Array) -> Iterator[str]:
