@@ -68,7 +68,7 @@ def ccl(folder: Path, peer: Path | None) -> None:
 
 def pcfg(folder: Path, classes: str | None) -> None:
     treebank = unpacked("treebanks/gum.train.mrg", folder)
-    (text, count, _) = text_of("gum.dev", folder)
+    text, count, _ = text_of("gum.dev", folder)
     run([*REFREE, "parser", "train", "pcfg", treebank, "-o", folder / "pcfg"])
     own = run([*REFREE, "parser", "run", folder / "pcfg", text, "--tokenised"], 2).seconds
     peer = None

@@ -56,7 +56,7 @@ class Catalogue:
                 singular = _singular_form(header.get("Plural-Forms", ""))
                 continue
             codes = (header.get("X-Source-Language", ""), header.get("Language", ""))
-            count = count + 1
+            count += 1
             for key in entry.forms:
                 form = key.removeprefix("msgstr")
                 is_plural = form not in ("", f"[{singular}]") and "msgid_plural" in strings

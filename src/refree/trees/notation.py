@@ -85,8 +85,8 @@ def read_notation(text: bytes, most: int = -1, *, whole: bool = True) -> Notatio
     fault, line, words, brackets, extents = _scan(raw, most)
     if fault not in (_SOUND, _UNFINISHED) or (fault and whole):
         raise NotationError(_CAUSES.get(fault, _CAUSES[_UNCLOSED]), line, stray=fault == _STRAY)
-    (tag_keys, tag_starts, word_keys, word_starts) = words
-    (label_keys, label_starts, *spans) = brackets
+    tag_keys, tag_starts, word_keys, word_starts = words
+    label_keys, label_starts, *spans = brackets
     table = KeyTable(256)
     tags, labels = table.add(tag_keys), table.add(label_keys)
     examples = np.empty(len(table), np.int64)
