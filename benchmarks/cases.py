@@ -7,7 +7,7 @@ from typing import Any
 
 import refree
 from benchmarks.inputs import Inputs
-from refree.recipes import BUILT_IN
+from refree.model.recipes import BUILT_IN
 
 _OF_PARSES = ("rtm-text", "rtm-ccl", "rtm-tree")
 _OTHER_TEXTS = ("pages", "chinese", "software")

@@ -16,16 +16,16 @@ from tabulate import tabulate
 
 from experiments.checkpoints import kept
 from experiments.dcu_sets import ALL, GROUPS, NAMES, Features, features_of
-from refree.feature_table import FeatureTable
+from refree._util.threads import one_blas_thread
 from refree.learning.estimator import fit_estimator
+from refree.learning.feature_table import FeatureTable
 from refree.learning.learners import LEARNERS
 from refree.learning.projection import TrainingSet
 from refree.learning.splits import calibration_rows
 from refree.learning.validation import Tuning, Validation
 from refree.metrics.regression import mae, rmse
-from refree.recipes import load_recipe
+from refree.model.recipes import load_recipe
 from refree.scale import Scale
-from refree.threads import one_blas_thread
 
 _TARGET = r"quest(17|30)\.10(02|07|08|12|13|14|15|75|78|81|84|90|91)"
 _RTM = "|".join(rf"{family}\." for family in load_recipe("rtm").families)

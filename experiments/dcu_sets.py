@@ -13,15 +13,15 @@ import numpy as np
 from experiments import datasets
 from experiments.checkpoints import kept
 from refree.features.extractor import Extractor
-from refree.formats.fields import Reading
 from refree.formats.lines import read_aligned
+from refree.formats.reading import Reading
 from refree.learning.splits import calibration_rows
-from refree.recipes import load_recipe
-from refree.segment import BACK, THIRD, in_batches
+from refree.model.recipes import load_recipe
+from refree.records import BACK, THIRD, in_batches
+from refree.trainer.inputs import Job
+from refree.trainer.labelled_parses import Truth
+from refree.trainer.preparation import prepare_features
 from refree.translators import with_every_translation
-from refree.workflows.job import Job
-from refree.workflows.labelled_parses import Truth
-from refree.workflows.preparation import prepare_features
 
 Rows = list[dict[str, Any]]
 

@@ -8,11 +8,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from experiments.datasets import DATA
-from refree.parsers.distortion import Distorter
 from refree.resources.error_grammars import ErrorGrammars
 from refree.resources.treebank import parses_of
-from refree.trees import BRACKETS
-from refree.workflows.labelled_parses import read_treebank
+from refree.syntax.parsers.distortion import Distorter
+from refree.syntax.trees import BRACKETS
+from refree.trainer.labelled_parses import read_treebank
 
 
 def main() -> None:

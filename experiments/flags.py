@@ -13,7 +13,7 @@ from tabulate import tabulate
 
 from experiments import datasets
 from refree.checks import FLAGS, Verdict, review
-from refree.segment import Segment, in_batches
+from refree.records import Segment, in_batches
 
 Pair = tuple[str, str]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import refree
 from experiments import datasets
-from refree.recipes import load_recipe
+from refree.model.recipes import load_recipe
 
 COLUMNS = tuple(f"official_{number}" for number in range(1, 18))
 

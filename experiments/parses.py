@@ -9,7 +9,7 @@ import refree
 from experiments import udpipe
 from experiments.checkpoints import kept
 from experiments.datasets import DATA
-from refree.formats.parses import ParseReading
+from refree.formats.treebanks.parses import ParseReading
 
 Rows = list[dict[str, Any]]
 

@@ -19,10 +19,10 @@ import refree
 from experiments.checkpoints import kept
 from experiments.parses import Output, Rows
 from refree.features.parsed import Parsed
-from refree.formats.parses import ParseReading
+from refree.formats.treebanks.parses import ParseReading
+from refree.metrics.parse_scores import judge
 from refree.metrics.regression import mae, pearson
-from refree.workflows.estimating import Total
-from refree.workflows.judging import judge
+from refree.workflows.estimate import Total
 
 SETS = {
     "gum-cj": Output("gum", "bllip"),

@@ -22,9 +22,9 @@ from experiments.checkpoints import kept
 from experiments.parses import Output, Rows, read
 from refree.learning.learners import COLUMN_LEARNERS
 from refree.metrics.regression import measure
-from refree.recipes import load_recipe
-from refree.trees import BRACKETS, Parses
-from refree.trees.shape import Shapes
+from refree.model.recipes import load_recipe
+from refree.syntax.trees import BRACKETS, Parses
+from refree.syntax.trees.shape import Shapes
 
 SETTINGS = {"Text": "rtm-text", "Text+CCL": "rtm-ccl", "Text+CCL+Tree": "rtm-tree"}
 TRAINING, TESTS = ("small", "large"), ("in domain", "out of domain")

@@ -8,7 +8,7 @@ import numpy as np
 
 import refree
 from experiments.pretrained import Row, print_figures, rows_by_pair
-from refree.workflows.comparing import SIGNIFICANCE, ranking
+from refree.workflows.compare import SIGNIFICANCE, ranking
 
 # One system of a pair was rated on few sources, which would leave few for all.
 LEAST_COVERAGE = 0.5

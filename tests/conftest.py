@@ -9,8 +9,8 @@ from click.testing import CliRunner
 import refree
 from experiments import datasets
 from refree.cli import commands
-from refree.recipes import load_recipe
-from refree.trees.words import split_words
+from refree.model.recipes import load_recipe
+from refree.syntax.trees.words import split_words
 from tests.helpers import CORPUS, TRAIN, labelled_rows, table
 from tests.trees import GOLD, TREEBANK, conllu
 

@@ -19,8 +19,8 @@ from pathlib import Path
 import numpy as np
 
 import refree
-from refree.parser import Parser
-from refree.storage import unpack
+from refree._util.storage import unpack
+from refree.model.parser import Parser
 from tests.helpers import json_lines
 
 LARGE, SECONDS, BYTES = 2_000_000_000, 5, 12 << 30

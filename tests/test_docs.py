@@ -8,7 +8,7 @@ import pytest
 
 import refree
 from refree.features.families import FAMILIES
-from refree.recipes import load_recipe
+from refree.model.recipes import load_recipe
 from tests.helpers import ROOT, TRAIN
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from refree.model_folder import PRETRAINED_FOLDER
+from refree.model.folder import PRETRAINED_FOLDER
 from refree.workflows.triage import TRAINED_ON
 from training.plans import PLANS
 from training.rebuild import Rebuild

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from refree.bounds import RULES
+from refree.checks.score_caps import RULES
 from refree.features.extractor import Extractor
 from refree.learning.estimator import Ensemble, Estimator
 from refree.learning.intervals import fit_intervals
 from refree.learning.learners import Corrected
 from refree.learning.projection import TrainingSet
 from refree.learning.ridge import Linear
-from refree.model import Model
+from refree.model.model import Model
 from refree.neural.architecture import SENTENCE_OUTPUTS, Shape
 from refree.neural.network import NETWORK, Network
+from refree.records import Segment
 from refree.scale import Scale
-from refree.segment import Segment
 from training.examples import ASSESSMENT_MEAN, ASSESSMENT_SPREAD, Example, share_of
 from training.sets import CREDIT
 from training.tensors import Array, Tensors

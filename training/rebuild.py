@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from refree.model import Model
+from refree.model.model import Model
 from refree.neural import public
 from refree.neural.download import fetch
 from refree.neural.encoders import ENCODERS, WEIGHTS, Encoder
 from refree.neural.rating import rate
 from refree.neural.subwords import Subwords
-from refree.segment import Segment, in_batches
+from refree.records import Segment, in_batches
 from refree.text.fingerprints import pair_prints
 from training import packaging, validation
 from training.examples import Example

@@ -3,31 +3,31 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from refree._util.version import __version__
 from refree.errors import InputError, ModelError, OutputError, RefreeError, TranslatorError
-from refree.segment import Arc, Bracket, Estimate, Span
-from refree.version import __version__
+from refree.records import Arc, Bracket, Estimate, Span
 
 if TYPE_CHECKING:
     from refree.formats.lines import read_aligned
-    from refree.formats.quest import QuestFiles
+    from refree.formats.tables.quest import QuestFiles
     from refree.metrics.edit_rate import hter
-    from refree.model import Model, load
-    from refree.parser import Parser, load_parser, train_parser
+    from refree.model.model import Model, load
+    from refree.model.parser import Parser, load_parser, train_parser
     from refree.report import write_report
     from refree.server import serve
     from refree.translators.memory import clear_translations
-    from refree.workflows.comparing import compare
-    from refree.workflows.downloading import download
-    from refree.workflows.estimating import estimate
-    from refree.workflows.evaluation import evaluate
-    from refree.workflows.filtering import filter_corpus
-    from refree.workflows.labelling import label
-    from refree.workflows.planning import plan
-    from refree.workflows.sampling import sample
-    from refree.workflows.scoring import score_file
-    from refree.workflows.selecting import select
-    from refree.workflows.summaries import summarise
-    from refree.workflows.training import train
+    from refree.workflows.compare import compare
+    from refree.workflows.download import download
+    from refree.workflows.estimate import estimate
+    from refree.workflows.evaluate import evaluate
+    from refree.workflows.filter_corpus import filter_corpus
+    from refree.workflows.label import label
+    from refree.workflows.plan import plan
+    from refree.workflows.sample import sample
+    from refree.workflows.score_file import score_file
+    from refree.workflows.select import select
+    from refree.workflows.summarise import summarise
+    from refree.workflows.train import train
     from refree.workflows.triage import triage
 
 __all__ = [
@@ -69,28 +69,28 @@ __all__ = [
 
 # NumPy and Numba load on first use, so that `refree --help` answers at once.
 _HOMES = {
-    "Model": "model",
-    "Parser": "parser",
-    "QuestFiles": "formats.quest",
+    "Model": "model.model",
+    "Parser": "model.parser",
+    "QuestFiles": "formats.tables.quest",
     "clear_translations": "translators.memory",
-    "compare": "workflows.comparing",
-    "download": "workflows.downloading",
-    "estimate": "workflows.estimating",
-    "evaluate": "workflows.evaluation",
-    "filter_corpus": "workflows.filtering",
+    "compare": "workflows.compare",
+    "download": "workflows.download",
+    "estimate": "workflows.estimate",
+    "evaluate": "workflows.evaluate",
+    "filter_corpus": "workflows.filter_corpus",
     "hter": "metrics.edit_rate",
-    "label": "workflows.labelling",
-    "load": "model",
-    "load_parser": "parser",
-    "plan": "workflows.planning",
+    "label": "workflows.label",
+    "load": "model.model",
+    "load_parser": "model.parser",
+    "plan": "workflows.plan",
     "read_aligned": "formats.lines",
-    "sample": "workflows.sampling",
-    "score_file": "workflows.scoring",
-    "select": "workflows.selecting",
+    "sample": "workflows.sample",
+    "score_file": "workflows.score_file",
+    "select": "workflows.select",
     "serve": "server",
-    "summarise": "workflows.summaries",
-    "train": "workflows.training",
-    "train_parser": "parser",
+    "summarise": "workflows.summarise",
+    "train": "workflows.train",
+    "train_parser": "model.parser",
     "triage": "workflows.triage",
     "write_report": "report",
 }

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from refree.arrays import Array
-from refree.storage import stored
+from refree._util.arrays import Array
+from refree._util.storage import stored
 
 _SIGNIFICANT_DIGITS = 6
 

@@ -15,7 +15,7 @@ from refree.checks.survey import Survey
 from refree.checks.tags import judge_tags
 from refree.checks.terms import Glossary, Words, without_names
 from refree.checks.verdict import ERROR, FLAGS, WORST, Finding, Verdict
-from refree.segment import Segment
+from refree.records import Segment
 from refree.text.languages import Languages
 
 __all__ = ["FLAGS", "Verdict", "review"]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refree.checks.scripts import DIGIT, INVISIBLE, KINDS, WEIGHTS, kinds_of
-from refree.segment import Segment
+from refree.records import Segment
 from refree.text.characters import code_points
 
 GRAM = 4

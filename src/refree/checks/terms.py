@@ -9,11 +9,11 @@ from unicodedata import normalize
 
 import regex
 
+from refree._util.progress import note
 from refree.checks.verdict import NO_CAP, Finding
 from refree.errors import InputError
-from refree.formats.glossaries import Concept
-from refree.progress import note
-from refree.segment import SIDES
+from refree.formats.localisation.glossaries import Concept
+from refree.records import SIDES
 from refree.text.characters import UNSPACED_SCRIPTS
 from refree.text.languages import Languages
 

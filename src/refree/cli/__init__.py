@@ -6,9 +6,9 @@ import sys
 
 import click
 
+from refree._util.version import __version__
 from refree.cli import inspecting, modelling, parsing, preparing, working
 from refree.errors import RefreeError
-from refree.version import __version__
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -16,7 +16,7 @@ from refree.cli.options import flag, option, show
 def info(model: str | None, columns: bool, as_json: bool) -> None:
     """Say what a model holds or, with none, what this release offers."""
     if model is None and not columns:
-        from refree.recipes import catalogue
+        from refree.model.recipes import catalogue
 
         show(catalogue(), as_json, reports.catalogue)
     elif columns:

@@ -27,7 +27,7 @@ from refree.cli.options import flag, option, show, take_input, write_lines
 @options.quest_features
 def train(output: str, **given: Any) -> None:
     """Learn to predict labels from one or more labelled files."""
-    from refree.model_folder import check_destination
+    from refree.model.folder import check_destination
 
     data = take_input(given, several=True)
     check_destination(output)
@@ -62,8 +62,8 @@ def score(model: str | None, to: str | None, method: str, **given: Any) -> None:
 
 def _submission(model: "refree.Model", data: Any, method: str, given: Any) -> Iterator[str]:
     """The format has no empty score, so a row that is too long gets the worst."""
-    from refree.formats.quest import submission_lines
-    from refree.workflows.cluster import scored_rows
+    from refree.formats.tables.quest import submission_lines
+    from refree.model.cluster import scored_rows
 
     found = [one.score for _, one in scored_rows(model, data, **given)]
     scores = [model.scale.worst if score is None else score for score in found]
@@ -120,10 +120,10 @@ def features(model: str | None, to: str | None, label: str | None, **given: Any)
     """Add a model's features to every row."""
     import orjson
 
-    from refree.formats import quest
+    from refree._util.progress import bar
     from refree.formats.outputs import write_rows
     from refree.formats.rows import Result
-    from refree.progress import bar
+    from refree.formats.tables import quest
 
     data, output = take_input(given), given.pop("output")
     loaded, labels_to, labels = refree.load(model), given.pop("labels_to"), list[float]()

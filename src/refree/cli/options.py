@@ -139,8 +139,8 @@ scoring = together(model, segments, expected_langs, glossary, parses, translator
 def take_input(options: dict[str, Any], *, several: bool = False) -> Any:
     """Remove the input's options, and return the file, files or line-aligned rows they name."""
     from refree.formats.lines import read_aligned
-    from refree.formats.quest import QuestFiles
     from refree.formats.streams import refuse_to_overwrite
+    from refree.formats.tables.quest import QuestFiles
 
     inputs, sources, translations = map(options.pop, ("inputs", "sources", "translations"))
     labels, features = options.pop("labels", ()), options.pop("features", None)

@@ -22,7 +22,7 @@ def parser() -> None:
 @options.reading
 def train(name: str, inputs: tuple[str, ...], output: str, **given: Any) -> None:
     """Learn a PCFG from bracketed trees, or CCL from text or a treebank's words."""
-    from refree.model_folder import check_destination
+    from refree.model.folder import check_destination
 
     check_destination(output)
     trained = refree.train_parser(name, _files(inputs), **given)
@@ -39,9 +39,9 @@ def train(name: str, inputs: tuple[str, ...], output: str, **given: Any) -> None
 @options.threads
 def run(folder: str, sentences: str, output: str | None, **given: Any) -> None:
     """Parse text or a treebank's words, into brackets or, with scores, JSONL or a table."""
+    from refree._util.progress import bar
     from refree.formats.outputs import write_parses
     from refree.formats.streams import refuse_to_overwrite
-    from refree.progress import bar
 
     refuse_to_overwrite(output, [sentences])
     parses = refree.load_parser(folder).parse(sentences, **given)

@@ -50,8 +50,8 @@ def label(summary: bool, as_json: bool, **given: Any) -> None:
     """Add each row's true score: HTER, bracketing F1 or LAS."""
     from refree.formats.outputs import write_rows
     from refree.formats.rows import Result
-    from refree.workflows.labelling import judged_parses, label_rows
-    from refree.workflows.summaries import Summary
+    from refree.workflows.label import judged_parses, label_rows
+    from refree.workflows.summarise import Summary
 
     data, output, gold = take_input(given), given.pop("output"), given.pop("gold")
     judged, sums = judged_parses(data, gold, given, summary or as_json), Summary()

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from refree.workflows.filtering import Filtered
-    from refree.workflows.scoring import Counts
-    from refree.workflows.selecting import Selected
+    from refree.workflows.filter_corpus import Filtered
+    from refree.workflows.score_file import Counts
+    from refree.workflows.select import Selected
 
 Report = Mapping[str, Any]
 

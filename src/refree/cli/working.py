@@ -17,7 +17,7 @@ from refree.cli.options import flag, option, show, take_input
 def sample(**given: Any) -> None:
     """Draw random segments, with an empty column for their labels."""
     from refree.formats.outputs import write_rows
-    from refree.workflows.sampling import sample_rows
+    from refree.workflows.sample import sample_rows
 
     data, output = take_input(given), given.pop("output")
     rows = sample_rows(data, **given)
@@ -37,7 +37,7 @@ def sample(**given: Any) -> None:
 @flag("--json", "Print the summary as one JSON object, and the rows only with -o.", "as_json")
 def triage(model: str | None, as_json: bool, **given: Any) -> None:
     """Accept the segments that need no review, at a risk that labels support."""
-    from refree.workflows.scoring import write_scored
+    from refree.workflows.score_file import write_scored
 
     data, output, loaded = take_input(given), given.pop("output"), refree.load(model)
     summary = {}

@@ -6,15 +6,15 @@ from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 from refree.features.parsed import Parsed
 from refree.neural.rating import Ratings
+from refree.records import SIDES, Segment, Side, Translation
 from refree.resources.building import Resources
 from refree.resources.index import Index
 from refree.resources.language_model import LanguageModel, SentenceScores
 from refree.resources.lexicon import Lexicon
 from refree.resources.tagging import PosTagger, TaggedText
-from refree.segment import SIDES, Segment, Side, Translation
 from refree.text.matching import Matches, compare
 from refree.text.ngrams import Ngrams
 from refree.text.ragged import Ragged

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refree.arrays import Array, ratio
-from refree.parsers.ccl import Links
+from refree._util.arrays import Array, ratio
 from refree.resources.templates import Tagged
 from refree.resources.treebank import Treebank
+from refree.syntax.parsers.ccl import Links
+from refree.syntax.trees import Parses
+from refree.syntax.trees.arcs import Arcs
+from refree.syntax.trees.brackets import Trees
+from refree.syntax.trees.contexts import contexts
 from refree.text.characters import SYMBOL
 from refree.text.ragged import Ragged
-from refree.trees import Parses
-from refree.trees.arcs import Arcs
-from refree.trees.brackets import Trees
-from refree.trees.contexts import contexts
 
 
 class Clue(NamedTuple):

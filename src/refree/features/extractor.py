@@ -7,21 +7,21 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from refree.arrays import Array, ratio
+from refree._util.arrays import Array, ratio
+from refree._util.progress import bar
+from refree._util.storage import stored
+from refree._util.threads import map_in_order
 from refree.errors import ModelError
-from refree.feature_table import FeatureTable
 from refree.features.batch import Batch
 from refree.features.families import FAMILIES
 from refree.features.family import Column, Part
+from refree.learning.feature_table import FeatureTable
 from refree.neural.network import NETWORK, Network
 from refree.neural.rating import Ratings, rate
 from refree.neural.runnable import Runnable
-from refree.progress import bar
+from refree.records import PARSER_SCORE, SIDES, Segment, in_batches
 from refree.resources.building import Resources
-from refree.segment import PARSER_SCORE, SIDES, Segment, in_batches
-from refree.storage import stored
 from refree.text.ragged import Ragged
-from refree.threads import map_in_order
 
 _Tag = TypeVar("_Tag")
 Batches = Iterable[tuple[list[_Tag], list[Segment]]]

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 from refree.features.batch import LINKS, Batch, Strand
+from refree.records import SIDES, SOURCE, Side
 from refree.resources.building import CCL
-from refree.segment import SIDES, SOURCE, Side
 
 _UNITS = {"1gram": (1,), "2gram": (2,), "3gram": (3,), "1&2gram": (1, 2)}
 

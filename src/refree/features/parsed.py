@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 from refree.features.evidence import Evidence, gather_evidence
-from refree.parsers.ccl import Links
+from refree.records import PARSER_SCORE, SECOND_PARSE, Segment
 from refree.resources.building import CCL, Resources
 from refree.resources.treebank import TREEBANK
-from refree.segment import PARSER_SCORE, SECOND_PARSE, Segment
+from refree.syntax.parsers.ccl import Links
+from refree.syntax.trees import Parses
+from refree.syntax.trees.words import Words
 from refree.text.ragged import Ragged
-from refree.trees import Parses
-from refree.trees.words import Words
 
 SCHEME, SECOND_SCHEME, UNIT_MODEL, STRUCTURES = "scheme", "second-scheme", "units", "structures"
 OF_LABELLED_PARSES = (SCHEME, SECOND_SCHEME, UNIT_MODEL, STRUCTURES)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 from refree.features.batch import Batch
 from refree.features.family import Column
-from refree.segment import Side
+from refree.records import Side
 
 _PUNCTUATION = ". , : ; ? ! ¿ ¡ 。 、 । ، ؛ ؟"
 _FIRST_QUARTILE_ID = 1046

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from refree._util.progress import note
 from refree.errors import InputError
 from refree.formats.streams import PathLike, extension_of, name_of, read_lines
-from refree.progress import note
 
 CorpusData = PathLike | Iterable[Any]
 """A corpus file, or pairs or sentences in an iterable or a DataFrame."""

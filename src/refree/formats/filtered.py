@@ -6,11 +6,11 @@ from itertools import chain
 
 from refree.errors import OutputError
 from refree.formats.inputs import UNDECODABLE
-from refree.formats.jsonl import plain_json
-from refree.formats.known import WRITABLE
 from refree.formats.outputs import write_rows
+from refree.formats.registry import WRITABLE
 from refree.formats.rows import Origin, Row, free_name, free_names
 from refree.formats.streams import PIPE, PathLike, extension_of, open_output
+from refree.formats.tables.jsonl import plain_json
 
 _JSONL = ("jsonl", "ndjson")
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 from refree.errors import InputError
-from refree.formats import delimited, objects
-from refree.formats.known import FORMATS, lines_of
+from refree.formats.registry import FORMATS, lines_of
 from refree.formats.rows import Opening, Row
 from refree.formats.streams import PIPE, PathLike, extension_of, name_of
+from refree.formats.tables import delimited, objects
 
 Data = PathLike | Iterable[Any]
 """A file or a folder, or an iterable of tuples or dicts, or a DataFrame."""

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
 from refree.errors import InputError
-from refree.formats import conllu, delimited, jsonl, penn
 from refree.formats.rows import Origin, Reader, Row, find_column
 from refree.formats.streams import PathLike, name_of, read_lines
+from refree.formats.tables import delimited, jsonl
+from refree.formats.treebanks import conllu, penn
 
 _JSON_OBJECT = re.compile(r'\s*\{\s*"[^"\n]+"\s*:')
 _ASIDE = re.compile(rf"\s*$|{penn.COMMENT}")

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from refree.errors import InputError
 from refree.formats.streams import PathLike, name_of, read_lines
-from refree.segment import Translation
+from refree.records import Translation
 
 _REMEDY = "Write each line as: id ||| translation ||| Name= scores ||| total"
 

@@ -6,10 +6,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from refree._util.progress import note
 from refree.errors import InputError, OutputError
-from refree.formats import jsonl, objects
 from refree.formats.inputs import is_path
-from refree.formats.known import FORMATS, WRITABLE, kind_of_format
+from refree.formats.registry import FORMATS, WRITABLE, kind_of_format
 from refree.formats.rows import Result, free_names
 from refree.formats.streams import (
     PIPE,
@@ -20,7 +20,7 @@ from refree.formats.streams import (
     read_bytes,
     starts_with_a_mark,
 )
-from refree.progress import note
+from refree.formats.tables import jsonl, objects
 from refree.scale import Scale
 
 

@@ -10,9 +10,9 @@ from unicodedata import normalize
 
 import orjson
 
+from refree._util.progress import note
 from refree.errors import InputError
-from refree.progress import note
-from refree.segment import Segment
+from refree.records import Segment
 
 # Other names that a column is found under, COMET's among them.
 _ALIASES = {"source": ("src",), "target": ("mt",), "post_edit": ("pe", "reference", "ref")}

@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterator
 
 from refree.errors import InputError
-from refree.formats.fields import Reading
 from refree.formats.inputs import Data
+from refree.formats.reading import Reading
 from refree.formats.rows import Row
-from refree.segment import Arc, Bracket, Estimate, Span
+from refree.records import Arc, Bracket, Estimate, Span
 
 _FIGURES = ("score", "low", "high")
 

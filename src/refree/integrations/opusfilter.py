@@ -7,8 +7,8 @@ from typing import Any
 
 from opusfilter import CLEAN_HIGH, CLEAN_LOW, ConfigurationError, FilterABC
 
-from refree.model import load
-from refree.model_folder import holds_model
+from refree.model.folder import holds_model
+from refree.model.model import load
 
 Pairs = Iterable[Sequence[str]]
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
+from refree._util.progress import note
+from refree._util.storage import stored
 from refree.learning.search import Axis
-from refree.progress import note
-from refree.storage import stored
 
 _TREES = 300
 _LEAF = -1

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.progress import bar
 from refree.learning.validation import Validation
 from refree.metrics import regression
-from refree.progress import bar
 
 _FEWEST_ROWS = 10
 _MOST_POINTS = 8

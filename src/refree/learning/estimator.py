@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.storage import stored
+from refree._util.threads import map_in_order, one_blas_thread
 from refree.errors import InputError
-from refree.feature_table import FeatureTable
+from refree.learning.feature_table import FeatureTable
 from refree.learning.intervals import Intervals, fit_intervals
 from refree.learning.learners import Fitted
 from refree.learning.projection import TrainingSet
@@ -18,8 +20,6 @@ from refree.learning.validation import Candidate, Tuning, Validation
 from refree.learning.wording import Wording
 from refree.metrics.regression import ERRORS, measure, pearson
 from refree.scale import Scale
-from refree.storage import stored
-from refree.threads import map_in_order, one_blas_thread
 
 MOST_VALIDATED_ROWS = 25_000
 """Enough to choose among learners. Those that are chosen then learn from every row."""

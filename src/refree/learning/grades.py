@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from refree.arrays import Array
-from refree.feature_table import FeatureTable
+from refree._util.arrays import Array
+from refree._util.storage import stored
+from refree.learning.feature_table import FeatureTable
 from refree.learning.projection import TrainingSet
 from refree.learning.search import Axis, Settings
-from refree.storage import stored
 
 if TYPE_CHECKING:
     from refree.learning.learners import ColumnLearner, Pipeline

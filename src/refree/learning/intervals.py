@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.storage import stored
 from refree.learning.projection import Projection
 from refree.learning.ridge import Linear, fit_ridge
-from refree.storage import stored
 
 COVERAGE = 0.9
 _LEAST_WIDTH_SHARE = 0.3

@@ -6,16 +6,16 @@ from typing import Protocol
 
 import numpy as np
 
-from refree.arrays import Array, ratio
-from refree.feature_table import FeatureTable
+from refree._util.arrays import Array, ratio
+from refree._util.storage import stored
 from refree.learning.boosting import boosting_axes, fit_boosting
+from refree.learning.feature_table import FeatureTable
 from refree.learning.grades import GradeLearner
 from refree.learning.projection import MOST_COMPONENTS, Projection, TrainingSet
 from refree.learning.ridge import fit_ridge
 from refree.learning.search import Axis, Settings
 from refree.learning.svr import fit_svr, svr_axes
 from refree.learning.wording import WordingLearner
-from refree.storage import stored
 
 
 class Fitted(Protocol):

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array
-from refree.feature_table import FeatureTable
+from refree._util.arrays import Array
+from refree._util.storage import stored
+from refree.learning.feature_table import FeatureTable
 from refree.learning.term_vectors import TermVectors
-from refree.storage import stored
 
 # Clipping tames heavy tails, and keeps a very long segment inside what a learner has seen.
 _CLIPPED_SHARE = 0.002

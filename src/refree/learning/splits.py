@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 
 _CALIBRATION_SHARE = 0.2
 _MOST_CALIBRATION_ROWS = 1500

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.storage import stored
 from refree.learning.search import Axis
-from refree.storage import stored
 
 # The kernel matrix grows with the square of the rows; past this, SVR learns from a sample.
 MOST_ROWS = 5000

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array, ratio
-from refree.storage import stored
+from refree._util.arrays import Array, ratio
+from refree._util.storage import stored
 from refree.text.keytable import KeyTable
 from refree.text.ragged import Ragged
 

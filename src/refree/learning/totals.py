@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.storage import stored
 from refree.learning.intervals import COVERAGE
-from refree.storage import stored
 
 _BLOCK_ROWS, _LEAST_BLOCKS = 100, 5
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.storage import stored
+from refree._util.threads import map_in_order
 from refree.learning.boosting import Trees, grow_trees
 from refree.resources.chooser import Choices, Chooser
-from refree.storage import stored
 from refree.text.keytable import KeyTable
 from refree.text.ragged import Ragged
-from refree.threads import map_in_order
 
 _TREES = 250
 _LEAST = 1e-4

@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from refree.arrays import Array
-from refree.feature_table import FeatureTable
+from refree._util.arrays import Array
+from refree._util.progress import bar
+from refree._util.threads import map_in_order
 from refree.learning.boosting import can_boost
+from refree.learning.feature_table import FeatureTable
 from refree.learning.learners import COLUMN_LEARNERS, LEARNERS, PRIOR_LEARNERS, Learner
 from refree.learning.projection import TrainingSet
 from refree.learning.search import Settings, search
 from refree.learning.splits import assign_folds, sample_for_folds, sample_groups
 from refree.metrics import regression
-from refree.progress import bar
-from refree.threads import map_in_order
 
 CRITERIA = ("rmse", "mae")
 

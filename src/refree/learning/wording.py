@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from refree.arrays import Array
-from refree.feature_table import FeatureTable
+from refree._util.arrays import Array
+from refree._util.storage import stored
+from refree.learning.feature_table import FeatureTable
 from refree.learning.projection import TrainingSet
 from refree.learning.search import Axis, Settings
 from refree.learning.term_vectors import TermVectors
-from refree.storage import stored
 
 
 @stored("wording")

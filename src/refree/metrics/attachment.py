@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from os.path import commonprefix
 from typing import Generic, NamedTuple, TypeVar
 
-from refree.trees.conllu import Sentence
-from refree.trees.words import comparable
+from refree.syntax.trees.conllu import Sentence
+from refree.syntax.trees.words import comparable
 
 _Tag = TypeVar("_Tag")
 

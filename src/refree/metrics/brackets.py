@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from refree.arrays import Array, kernel, ratio
-from refree.formats.evalb import Parameters
+from refree._util.arrays import Array, kernel, ratio
+from refree.formats.treebanks.evalb import Parameters
+from refree.syntax.trees.brackets import EMPTY_TAG, Trees, category, is_phrase
+from refree.syntax.trees.notation import Notation
+from refree.syntax.trees.words import comparable
 from refree.text.ragged import Ragged
-from refree.trees.brackets import EMPTY_TAG, Trees, category, is_phrase
-from refree.trees.notation import Notation
-from refree.trees.words import comparable
 
 VALID, ERROR, SKIPPED, OTHER_TEXT = range(4)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from refree.arrays import Array, kernel
-from refree.trees.brackets import Trees
+from refree._util.arrays import Array, kernel
+from refree.syntax.trees.brackets import Trees
 
 
 def leaf_ancestor(trees: Trees, gold: Trees) -> Array:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from refree.arrays import Array, kernel
-from refree.progress import bar
+from refree._util.arrays import Array, kernel
+from refree._util.progress import bar
 
 Metric = Callable[[Array, Array], float]
 

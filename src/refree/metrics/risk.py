@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 
 CONFIDENCE = 0.9
 

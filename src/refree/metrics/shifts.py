@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
 
 _LONGEST_SHIFT, _FARTHEST_SHIFT, _BEAM, _MOST_TRIES = 10, 50, 25, 1000
 _FAR = 1 << 20

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.storage import stored
 from refree.neural.encoders import ENCODERS, Encoder
-from refree.storage import stored
 
 Tensor = Any
 """Has the arithmetic operators, `@`, `abs` and `.mT`."""

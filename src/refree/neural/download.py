@@ -4,10 +4,10 @@ import errno
 import os
 from pathlib import Path
 
+from refree._util.progress import note
 from refree.errors import DownloadError, ModelError
 from refree.formats.streams import sha256_of
 from refree.neural.encoders import Encoder
-from refree.progress import note
 
 
 def fetch(encoder: Encoder, name: str) -> Path:

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 
 _CONTRIB = "com.microsoft"
 # Processors without VNNI add pairs of products in 16 bits, which weights of 8 bits could overflow.

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.storage import stored
 from refree.neural.architecture import SENTENCE_OUTPUTS, Inputs, Operations, Shape, Tensor, run
 from refree.neural.runnable import Runnable
 from refree.neural.spans import doubtful_spans
-from refree.segment import Span
-from refree.storage import stored
+from refree.records import Span
 
 PRETRAINED = ("base", "lite")
 NETWORK = "network"

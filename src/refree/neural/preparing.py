@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.progress import bar, note
 from refree.neural import public
 from refree.neural.architecture import Inputs, Shape
 from refree.neural.download import fetch
@@ -13,7 +14,6 @@ from refree.neural.encoders import WEIGHTS
 from refree.neural.graph import Graph, Value
 from refree.neural.runtime import GRAPH, VOCABULARY, WORDS
 from refree.neural.word_table import write_word_table
-from refree.progress import bar, note
 
 
 def prepare(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 
 WORD_BLOCKS = 125
 

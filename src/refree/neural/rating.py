@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.threads import map_in_order
 from refree.neural.network import Network
 from refree.neural.runtime import Runtime
 from refree.neural.windows import Text, windows
-from refree.segment import Segment
-from refree.threads import map_in_order
+from refree.records import Segment
 
 _Tag = TypeVar("_Tag")
 

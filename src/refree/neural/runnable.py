@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from refree.arrays import Array
-from refree.cache import prepared
+from refree._util.arrays import Array
+from refree._util.cache import prepared
 from refree.neural.architecture import Inputs, Operations, Shape, Tensor
 from refree.neural.runtime import Runtime, check_device, is_quantised
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array
-from refree.cache import verify
+from refree._util.arrays import Array
+from refree._util.cache import verify
 from refree.errors import InputError, ModelError
 from refree.neural.architecture import layout
 from refree.neural.encoders import Encoder

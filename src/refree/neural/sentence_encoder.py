@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.storage import stored
 from refree.neural.architecture import Inputs, Operations, Shape, Tensor, embed
 from refree.neural.runnable import Runnable
-from refree.storage import stored
 
 SENTENCE_ENCODER = "sentence-encoder"
 """Its name among a model's resources."""

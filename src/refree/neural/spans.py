@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
-from refree.arrays import Array, ratio
-from refree.segment import Span
+from refree._util.arrays import Array, ratio
+from refree.records import Span
 from refree.text.characters import UNSPACED_SCRIPTS
 
 # Where a script has no spaces, each character stands for a word.

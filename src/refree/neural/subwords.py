@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CHINESE = "[\u3001-\u303f\u4e00-\u9fff\uff01-\uff20]"

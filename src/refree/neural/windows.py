@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.threads import one_blas_thread
 from refree.neural.subwords import Subwords
 from refree.neural.word_table import Words
-from refree.threads import one_blas_thread
 
 WINDOW = 200
 """The most subwords that both sides may have together."""

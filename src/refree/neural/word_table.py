@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 
 _CHECK_BYTES = 4
 

@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from refree._util.progress import bar
 from refree.checks import FLAGS
-from refree.formats.fields import Reading
 from refree.formats.inputs import Data, is_path
+from refree.formats.reading import Reading
 from refree.formats.rows import Row
 from refree.formats.scored import read_scored
 from refree.formats.streams import PathLike, name_of, open_output, refuse_to_overwrite
 from refree.metrics.regression import mae, pearson, spearman
-from refree.model import Model, load
-from refree.progress import bar
+from refree.model.model import Model, load
+from refree.records import Arc, Bracket, Estimate, Span
 from refree.report.pages import page
 from refree.scale import Scale
-from refree.segment import Arc, Bracket, Estimate, Span
-from refree.trees import Parses, kind_of
-from refree.trees.arcs import Arcs
+from refree.syntax.trees import Parses, kind_of
+from refree.syntax.trees.arcs import Arcs
 
 _MOST_CHARACTERS = 5000
 

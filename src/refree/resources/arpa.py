@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.progress import bar
 from refree.errors import InputError
 from refree.formats.streams import PathLike, name_of, open_output, read_lines
-from refree.progress import bar
 from refree.resources.language_model import (
     BACKOFF,
     BEGIN,

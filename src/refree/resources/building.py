@@ -18,19 +18,19 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array
-from refree.parsers.ccl import Ccl
-from refree.progress import bar
+from refree._util.arrays import Array
+from refree._util.progress import bar
+from refree.records import OTHER_SIDE, SIDES, Side
 from refree.resources.diversity import measure_diversity
 from refree.resources.ibm import train_lexicon
 from refree.resources.index import Index
 from refree.resources.kneser_ney import train_language_model
 from refree.resources.random_indexing import WordVectors
 from refree.resources.spellings import Spellings
-from refree.segment import OTHER_SIDE, SIDES, Side
 from refree.selection.interpretants import Interpretants, Selector
+from refree.syntax.parsers.ccl import Ccl
+from refree.syntax.trees.words import Words, set_off
 from refree.text.tokens import tokenise
-from refree.trees.words import Words, set_off
 
 Resources = Mapping[str, Any]
 

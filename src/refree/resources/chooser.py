@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refree.arrays import Array, kernel
-from refree.storage import stored
+from refree._util.arrays import Array, kernel
+from refree._util.storage import stored
 
 _MULTIPLIER, _OTHER_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 _HALF = np.uint64(32)

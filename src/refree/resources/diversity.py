@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
+from refree._util.storage import stored
 from refree.resources.index import Index
-from refree.storage import stored
 
 
 @stored("diversity")

@@ -6,15 +6,15 @@ from itertools import combinations
 
 import numpy as np
 
-from refree.arrays import Array, ratio
+from refree._util.arrays import Array, ratio
+from refree._util.storage import stored
 from refree.metrics.leaf_ancestor import leaf_ancestor
-from refree.parsers.distortion import Distorter, with_words_of
-from refree.parsers.pcfg import Pcfg
-from refree.storage import stored
+from refree.syntax.parsers.distortion import Distorter, with_words_of
+from refree.syntax.parsers.pcfg import Pcfg
+from refree.syntax.trees import BRACKETS, Parses
+from refree.syntax.trees.notation import write_trees
+from refree.syntax.trees.words import Words, set_off
 from refree.text.matching import f1
-from refree.trees import BRACKETS, Parses
-from refree.trees.notation import write_trees
-from refree.trees.words import Words, set_off
 
 _NAMES = ("plain", "error", "union")
 

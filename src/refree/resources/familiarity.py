@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from refree.arrays import Array
-from refree.segment import SIDES, Segment, in_batches
-from refree.storage import stored
+from refree._util.arrays import Array
+from refree._util.storage import stored
+from refree.records import SIDES, Segment, in_batches
 from refree.text.keytable import KeyTable
 from refree.text.ragged import Ragged
 from refree.text.terms import terms_by_kind

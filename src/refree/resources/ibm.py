@@ -6,7 +6,7 @@ which a small corpus can estimate and which covers sentences of any length.
 
 import numpy as np
 
-from refree.arrays import Array, kernel, ratio
+from refree._util.arrays import Array, kernel, ratio
 from refree.resources.index import Index
 from refree.resources.lexicon import MAX_JUMP, Lexicon
 from refree.text.ragged import Ragged, offsets_of

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from refree.arrays import Array, kernel, ratio
-from refree.storage import stored
+from refree._util.arrays import Array, kernel, ratio
+from refree._util.storage import stored
 from refree.text.matching import information
 from refree.text.ngrams import Ngrams, NgramTable, occurrence_numbers
 from refree.text.ragged import Ragged

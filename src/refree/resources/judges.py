@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
+from refree._util.storage import stored
 from refree.resources.chooser import Choices, Chooser, Lesson
 from refree.resources.templates import INSIDE, Tagged, templates
-from refree.storage import stored
+from refree.syntax.trees import Parses
+from refree.syntax.trees.arcs import Arcs
+from refree.syntax.trees.brackets import Trees
+from refree.syntax.trees.words import Words
 from refree.text.keytable import KeyTable
 from refree.text.ragged import Ragged, offsets_of
-from refree.trees import Parses
-from refree.trees.arcs import Arcs
-from refree.trees.brackets import Trees
-from refree.trees.words import Words
 
 REACH = 40
 """Rivals to a bracket or an arc are sought among this many words."""

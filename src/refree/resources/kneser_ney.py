@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refree.arrays import Array, ratio
+from refree._util.arrays import Array, ratio
 from refree.resources.language_model import (
     BACKOFF,
     LOG_PROBABILITY,

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array, ratio
+from refree._util.arrays import Array, ratio
+from refree._util.storage import stored
 from refree.resources.index import Index
-from refree.storage import stored
 from refree.text.ngrams import mixed_keys
 from refree.text.ragged import Ragged
 

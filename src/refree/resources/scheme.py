@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.storage import stored
 from refree.errors import InputError
-from refree.storage import stored
+from refree.syntax.trees import Parses, kind_of
 from refree.text.ngrams import first_in_row
-from refree.trees import Parses, kind_of
 
 _MOST_UNKNOWN = 0.1
 # Trees in the same scheme bring this share of rare labels, on top of what training suggests.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from refree.arrays import Array
-from refree.storage import stored
+from refree._util.arrays import Array
+from refree._util.storage import stored
 from refree.text.ragged import Ragged, offsets_of
 from refree.text.tokens import tokenise
 

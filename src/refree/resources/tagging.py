@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.storage import stored
 from refree.errors import InputError, ModelError
 from refree.resources.kneser_ney import train_language_model
 from refree.resources.language_model import LanguageModel
-from refree.storage import stored
+from refree.syntax.trees.conllu import Sentence
 from refree.text.ragged import Ragged, offsets_of
 from refree.text.tokens import Tokens, split_at_spaces, tokenise
-from refree.trees.conllu import Sentence
 
 ORDERS = (3, 5)
 

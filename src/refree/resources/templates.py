@@ -12,12 +12,12 @@ from functools import cached_property
 
 import numpy as np
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
 from refree.resources.chooser import Choices
+from refree.syntax.trees.words import Words
 from refree.text.characters import SYMBOL
 from refree.text.ngrams import mixed_keys
 from refree.text.ragged import offsets_of
-from refree.trees.words import Words
 
 _SIZE_STEPS = np.array([2, 3, 4, 5, 6, 8, 11, 15, 21, 30])
 _TAG_GROUPS, _TAGS_IN_GROUP = 6, 4

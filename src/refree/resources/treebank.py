@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array
-from refree.parsers.pcfg import Pcfg
+from refree._util.arrays import Array
+from refree._util.storage import stored
+from refree._util.threads import map_in_order
+from refree.records import Segment
 from refree.resources.judges import Classes, Judge, Tagger
 from refree.resources.templates import Tagged
-from refree.segment import Segment
-from refree.storage import stored
+from refree.syntax.parsers.pcfg import Pcfg
+from refree.syntax.trees import BRACKETS, Parses
+from refree.syntax.trees.contexts import contexts
 from refree.text.keytable import KeyTable
-from refree.threads import map_in_order
-from refree.trees import BRACKETS, Parses
-from refree.trees.contexts import contexts
 
 TREEBANK = "treebank"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
 from refree.errors import InputError
 from refree.text.ragged import Ragged
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.progress import bar, note
 from refree.errors import InputError
 from refree.formats.corpus import Corpus
-from refree.progress import bar, note
-from refree.segment import SIDES, Side
+from refree.records import SIDES, Side
 from refree.selection import parfda
 from refree.selection.fda import Fda5
 from refree.selection.languages import check_direction, sides_in

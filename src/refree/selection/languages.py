@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from refree._util.progress import note
 from refree.errors import InputError
 from refree.formats.corpus import Corpus
-from refree.progress import note
-from refree.segment import SIDES, Side
+from refree.records import SIDES, Side
 from refree.text.languages import Languages, detect, identifier, parse_languages
 
 

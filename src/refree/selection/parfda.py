@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from refree.arrays import Array
-from refree.progress import bar
+from refree._util.arrays import Array
+from refree._util.progress import bar
+from refree._util.threads import worker_count
 from refree.selection import fda
 from refree.selection.fda import Fda5
 from refree.selection.pool import Pool
@@ -15,7 +16,6 @@ from refree.text.keytable import KeyTable
 from refree.text.ngrams import NgramTable
 from refree.text.ragged import Ragged, offsets_of
 from refree.text.tokens import tokenise
-from refree.threads import worker_count
 
 SPLIT_BYTES = 200_000_000
 MAX_TOKENS = 250

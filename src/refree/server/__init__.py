@@ -4,12 +4,12 @@ import ipaddress
 import socket
 from typing import Any
 
+from refree._util.extras import optional
+from refree._util.progress import note
+from refree._util.threads import one_blas_thread
 from refree.errors import InputError
-from refree.extras import optional
 from refree.formats.streams import PathLike
-from refree.model import Model, load
-from refree.progress import note
-from refree.threads import one_blas_thread
+from refree.model.model import Model, load
 
 
 def serve(

@@ -13,14 +13,14 @@ from fastapi.responses import HTMLResponse, Response
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
+from refree._util.threads import worker_count
+from refree._util.version import __version__
 from refree.errors import InputError, RefreeError
-from refree.formats import objects
-from refree.model import Model
+from refree.formats.tables import objects
+from refree.model.model import Model
 from refree.report.pages import page
 from refree.server.batching import Batcher, OverloadError
 from refree.server.guards import Guards
-from refree.threads import worker_count
-from refree.version import __version__
 
 MOST_SEGMENTS = 10_000
 

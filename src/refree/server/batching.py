@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refree.formats.rows import Row
-from refree.model import Model
-from refree.segment import Estimate
+from refree.model.model import Model
+from refree.records import Estimate
 
 MOST_WAITING_SEGMENTS, MOST_WAITING_BYTES, MOST_WAITING_REQUESTS = 20_000, 40_000_000, 256
 _BATCH_SEGMENTS = 128

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import regex
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 
 SPACE, LETTER, DIGIT, MARK, UNSPACED, SYMBOL = range(6)
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refree.arrays import Array
-from refree.segment import SIDES, Segment
+from refree._util.arrays import Array
+from refree.records import SIDES, Segment
 from refree.text.ngrams import mixed_keys
 from refree.text.tokens import tokenise
 

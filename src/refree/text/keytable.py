@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
 
 # A bucket is one cache line: four keys, then their four numbers.
 _SLOTS, _BUCKET_BYTES = 4, 64

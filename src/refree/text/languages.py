@@ -14,9 +14,9 @@ import py3langid
 from numpy.typing import NDArray
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from refree.cache import prepared, verify
+from refree._util.cache import prepared, verify
+from refree._util.progress import note
 from refree.errors import InputError, ModelError
-from refree.progress import note
 
 Languages = tuple[str, str]
 

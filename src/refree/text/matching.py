@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from refree.arrays import Array, kernel, ratio
+from refree._util.arrays import Array, kernel, ratio
 from refree.text.ngrams import Ngrams, NgramTable, number_together
 from refree.text.ragged import Ragged
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from refree.arrays import Array, kernel
-from refree.storage import stored
+from refree._util.arrays import Array, kernel
+from refree._util.storage import stored
 from refree.text.keytable import KeyTable
 from refree.text.ragged import Ragged
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from refree.arrays import Array, kernel, ratio
-from refree.storage import stored
+from refree._util.arrays import Array, kernel, ratio
+from refree._util.storage import stored
 
 # Longer pairs are compared in proportional pieces, so that time grows in step with length.
 _PIECE_TOKENS = 200

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 from refree.text.keytable import KeyTable
 from refree.text.ngrams import kept_apart, mixed_keys
 from refree.text.ragged import Ragged

@@ -14,7 +14,7 @@ from unicodedata import normalize
 import numpy as np
 import regex
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
 from refree.text import characters
 from refree.text.characters import DIGIT, LETTER, MARK, SPACE, SYMBOL
 from refree.text.ragged import Ragged, offsets_of

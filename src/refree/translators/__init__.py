@@ -6,13 +6,13 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any, Protocol
 
+from refree._util.progress import note
+from refree._util.storage import stored
 from refree.errors import InputError
-from refree.formats.fields import Reading
 from refree.formats.nbest import NBestList
+from refree.formats.reading import Reading
 from refree.formats.rows import Row, beside
-from refree.progress import note
-from refree.segment import BACK, MAX_CHARACTERS, ROLES, Segment, Translation, in_batches
-from refree.storage import stored
+from refree.records import BACK, MAX_CHARACTERS, ROLES, Segment, Translation, in_batches
 from refree.translators.command import Command
 from refree.translators.memory import Memory
 from refree.translators.neural import NeuralModel

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from refree.errors import TranslatorError
-from refree.segment import Translation
+from refree.records import Translation
 
 _FIRST_LINES, _MOST_LINES = 32, 512
 _MESSAGE_CHARACTERS = 1000

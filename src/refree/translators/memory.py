@@ -10,10 +10,10 @@ from typing import Self
 
 import orjson
 
-from refree.cache import cache_folder
+from refree._util.cache import cache_folder
+from refree._util.progress import note
 from refree.formats.streams import reporting_write_errors
-from refree.progress import note
-from refree.segment import Translation
+from refree.records import Translation
 
 
 def memory_folder() -> Path:

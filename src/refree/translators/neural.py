@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.extras import optional
 from refree.errors import TranslatorError
-from refree.extras import optional
-from refree.segment import Translation
+from refree.records import Translation
 from refree.text.characters import as_text
 from refree.text.tokens import tokenise
 

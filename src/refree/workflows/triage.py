@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.progress import bar, note
 from refree.errors import InputError
-from refree.formats.fields import Reading
 from refree.formats.inputs import Data
+from refree.formats.reading import Reading
 from refree.formats.rows import Result, Row
 from refree.formats.streams import PathLike
 from refree.metrics.risk import labels_needed, loosest_threshold
-from refree.model import Model, load
-from refree.model_folder import PRETRAINED_FOLDER
-from refree.progress import bar, note
+from refree.model.folder import PRETRAINED_FOLDER
+from refree.model.model import Model, load
+from refree.records import Estimate, Segment
 from refree.resources.familiarity import TRAINING_TEXT
-from refree.segment import Estimate, Segment
 from refree.text.fingerprints import fingerprints, pair_prints
 from refree.text.tokens import count_words
-from refree.workflows.labelled import holds_edit_rates, refuse_total_row
-from refree.workflows.sampling import pair_key
-from refree.workflows.scoring import with_fields
+from refree.trainer.labelled_rows import holds_edit_rates, refuse_total_row
+from refree.workflows.sample import pair_key
+from refree.workflows.score_file import with_fields
 
 TRAINED_ON = "trained-on.npy"
 """The file beside the pretrained models that marks their rated training rows."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, for_both_sides
-from refree.segment import SIDES
+from refree.records import SIDES
 from refree.text.matching import character_cosines
 
 

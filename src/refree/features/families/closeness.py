@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 from refree.features.batch import Batch
 from refree.features.family import NEIGHBOURHOODS, Column, Family, for_each_side, mean_of_first
-from refree.segment import OTHER_SIDE, Side
+from refree.records import OTHER_SIDE, Side
 from refree.text.matching import Matches, compare
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, for_each_side
-from refree.segment import Side
+from refree.records import Side
 
 _OWN_SHARE = 0.9
 

@@ -5,8 +5,8 @@ from functools import partial
 
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, for_each_side
+from refree.records import Side
 from refree.resources.error_grammars import ErrorGrammars
-from refree.segment import Side
 
 
 def _columns(kind: str, batch: Batch, side: Side) -> Iterator[Column]:

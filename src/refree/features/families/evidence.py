@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, Part
 from refree.features.parsed import EVIDENCE, SCHEME
-from refree.segment import PARSE
+from refree.records import PARSE
 
 
 def _columns(batch: Batch) -> Iterator[Column]:

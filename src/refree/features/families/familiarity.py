@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, for_both_sides
 from refree.resources.familiarity import TRAINING_TEXT, Familiarity

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from refree.arrays import ratio
+from refree._util.arrays import ratio
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, Part
-from refree.segment import BACK, TARGET, THIRD
+from refree.records import BACK, TARGET, THIRD
 
 
 def _columns(role: str, prefix: str, where: str, batch: Batch) -> Iterator[Column]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refree.arrays import Array, ratio
+from refree._util.arrays import Array, ratio
 from refree.features.batch import Batch
 from refree.features.family import NEIGHBOURHOODS, Column, Family, for_each_side, mean_of_first
+from refree.records import OTHER_SIDE, Side
 from refree.resources.lexicon import LONGEST_UNIT
-from refree.segment import OTHER_SIDE, Side
 from refree.text.ragged import Ragged
 
 _SIZES = tuple(range(1, LONGEST_UNIT + 1))

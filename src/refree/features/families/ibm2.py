@@ -6,7 +6,7 @@ import numpy as np
 
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, for_each_side
-from refree.segment import OTHER_SIDE, Side
+from refree.records import OTHER_SIDE, Side
 
 
 def _ambiguity(batch: Batch, side: Side) -> Iterator[Column]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refree.arrays import Array, ratio
+from refree._util.arrays import Array, ratio
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, for_both_sides, for_each_side
-from refree.segment import Side
+from refree.records import Side
 from refree.text.characters import SYMBOL
 from refree.text.tokens import Tokens
 

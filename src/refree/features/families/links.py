@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refree.arrays import ratio
+from refree._util.arrays import ratio
 from refree.features.batch import LINKS, Batch
 from refree.features.family import Column, Family, Part
 from refree.resources.building import CCL

@@ -6,7 +6,7 @@ import numpy as np
 
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, for_both_sides
-from refree.segment import SIDES
+from refree.records import SIDES
 from refree.text.characters import SYMBOL
 from refree.text.matching import Matches, compare
 from refree.text.ngrams import kept_apart, number_together

@@ -7,7 +7,7 @@ import numpy as np
 
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, for_each_side
-from refree.segment import Side
+from refree.records import Side
 
 _ORDERS = (1, 2, 3, 4, 5)
 # An imported model may give unknown words a probability whose inverse is no 32-bit number.

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from refree.arrays import ratio
+from refree._util.arrays import ratio
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, for_both_sides
 from refree.metrics.edit_rate import edit_rates
-from refree.segment import BACK
+from refree.records import BACK
 from refree.text.matching import compare
 from refree.text.ngrams import number_together
 from refree.text.tokens import tokenise

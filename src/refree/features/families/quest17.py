@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from refree.arrays import ratio
+from refree._util.arrays import ratio
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, Part
 from refree.features.quest import punctuation_marks, quartile_columns
-from refree.segment import SIDES, TARGET, Side
+from refree.records import SIDES, TARGET, Side
 from refree.text.ngrams import first_in_row
 
 

@@ -8,11 +8,11 @@ from functools import partial
 
 import numpy as np
 
-from refree.arrays import Array, ratio
+from refree._util.arrays import Array, ratio
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, Part, for_both_sides
 from refree.features.quest import punctuation_marks, quartile_columns
-from refree.segment import SIDES, TARGET, Side
+from refree.records import SIDES, TARGET, Side
 from refree.text.characters import DIGIT, folded_forms
 from refree.text.ragged import offsets_of
 

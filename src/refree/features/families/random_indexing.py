@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refree.arrays import ratio
+from refree._util.arrays import ratio
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, for_both_sides
-from refree.segment import SIDES
+from refree.records import SIDES
 
 
 def _columns(batch: Batch) -> Iterator[Column]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, for_each_side
+from refree.records import Side
 from refree.resources.spellings import Spellings
-from refree.segment import Side
 from refree.text.matching import character_cosines
 
 

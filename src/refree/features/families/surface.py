@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, Part
-from refree.segment import SIDES
+from refree.records import SIDES
 from refree.text.characters import DIGIT, LETTER, SYMBOL
 from refree.text.matching import compare
 from refree.text.ngrams import first_in_row, number_together

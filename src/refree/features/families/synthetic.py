@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refree.arrays import ratio
+from refree._util.arrays import ratio
 from refree.features.batch import LINKS, Batch, Strand
 from refree.features.family import Column, Family, for_each_strand, units_of
 from refree.resources.index import ORDER

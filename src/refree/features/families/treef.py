@@ -7,10 +7,10 @@ import numpy as np
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, Part
 from refree.features.parsed import SCHEME, STRUCTURES
+from refree.records import PARSE
 from refree.resources.building import CCL
-from refree.segment import PARSE
-from refree.trees.brackets import Trees
-from refree.trees.shape import Shapes
+from refree.syntax.trees.brackets import Trees
+from refree.syntax.trees.shape import Shapes
 
 _MEANINGS = {
     "numB": "brackets, with tags and the outer one",

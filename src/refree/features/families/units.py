@@ -7,7 +7,7 @@ import numpy as np
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, Part
 from refree.features.parsed import EVIDENCE, SCHEME, UNIT_MODEL
-from refree.segment import PARSE
+from refree.records import PARSE
 
 
 def _columns(batch: Batch) -> Iterator[Column]:

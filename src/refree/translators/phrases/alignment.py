@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
+from refree._util.threads import map_in_order
 from refree.errors import InputError
 from refree.resources.ibm import train_lexicon
 from refree.resources.index import Index
 from refree.text.ragged import Ragged
-from refree.threads import map_in_order
 
 MOST_WORDS = 62
 """So that a set of places in a sentence is the bits of one integer."""

@@ -7,14 +7,14 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from refree.arrays import Array
+from refree._util.arrays import Array
+from refree._util.storage import digest_of, stored
+from refree._util.threads import map_in_order
+from refree.records import Translation
 from refree.resources.kneser_ney import train_language_model
 from refree.resources.language_model import LanguageModel
-from refree.segment import Translation
-from refree.storage import digest_of, stored
 from refree.text.ragged import Ragged, offsets_of
 from refree.text.tokens import tokenise
-from refree.threads import map_in_order
 from refree.translators.phrases.alignment import MOST_WORDS, Aligned, align
 from refree.translators.phrases.operations import COUNTS, operations
 from refree.translators.phrases.search import Automaton, Weights, automaton_of, best_derivations

@@ -6,7 +6,7 @@ leaves a gap in the input, or jumps to a gap or to the front.
 
 import numpy as np
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
 from refree.text.ngrams import mixed_keys
 from refree.text.ragged import Ragged
 from refree.translators.phrases.alignment import Aligned

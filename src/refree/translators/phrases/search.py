@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refree.arrays import Array, kernel
+from refree._util.arrays import Array, kernel
 from refree.resources.language_model import BACKOFF, LOG_PROBABILITY, LanguageModel
 from refree.translators.phrases.table import (
     BACKWARD,

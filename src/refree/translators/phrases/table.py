@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from refree.arrays import Array, kernel, ratio
+from refree._util.arrays import Array, kernel, ratio
+from refree._util.storage import stored
 from refree.resources.kneser_ney import discounts
-from refree.storage import stored
 from refree.text.keytable import KeyTable
 from refree.text.ngrams import mixed_keys, pair_keys
 from refree.text.ragged import Ragged, offsets_of

@@ -1,0 +1,1 @@
+"""Plumbing that every layer uses: arrays, the cache, progress, storage and threads."""

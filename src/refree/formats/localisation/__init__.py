@@ -1,0 +1,1 @@
+"""Localisation files: XLIFF, TMX, PO and glossaries."""

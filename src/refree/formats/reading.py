@@ -1,0 +1,106 @@
+"""Make segments of rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from refree.errors import InputError
+from refree.formats.inputs import Data, read_rows
+from refree.formats.rows import Opening, Row
+from refree.records import Segment
+from refree.syntax.trees import is_tree
+from refree.text.languages import parse_languages
+
+TRAIN_ON_PARSES = (
+    "Each parser needs a model of its own. Train one on its output for a few hundred sentences "
+    "that have gold trees, and name it with -m:\n"
+    "    refree train PARSES --gold GOLD_TREES --treebank TREEBANK -o MODEL"
+)
+
+_MOST_ALTERNATIVES = 20
+
+
+@dataclass(frozen=True)
+class Reading(Opening):
+    """How to read an input."""
+
+    source_column: str = "source"
+    target_column: str = "target"
+    pool_alternatives: bool = False
+    """Take rows with the same source as each other's alternatives. This reads all rows first."""
+    translator: str | None = None
+    """What translates each target back, such as `command:apertium spa-eng`."""
+    third: str | None = None
+    """What translates it into a third language, such as `ro=neural:google-t5/t5-small`."""
+    translator_timeout: float = 120
+    """The seconds that a command gets for some dozen lines."""
+    cache: bool = True
+    """Whether translations are kept for later runs."""
+    has_text: bool = True
+    """False for rows that hold only numbers."""
+
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        return (self.source_column, self.target_column) if self.has_text else ()
+
+    def rows(self, data: Data, *more: str) -> Iterator[Row]:
+        """Stream rows that have the two texts and any `more` columns."""
+        rows = self.table(data, *self.text_columns, *more)
+        if not self.has_text:
+            return rows
+        rows = _unless_trees(rows, self.target_column)
+        return self._pooled(rows) if self.pool_alternatives else rows
+
+    def table(self, data: Data, *needed: str) -> Iterator[Row]:
+        return read_rows(data, needed, self)
+
+    def segment(self, row: Row, numbers: Sequence[str] = (), alternatives: bool = False) -> Segment:
+        if row.skip:
+            return Segment("", "")
+        source, target = map(row.text, self.text_columns) if self.has_text else ("", "")
+        if not (numbers or alternatives or row.languages):
+            return Segment(source, target)
+        others = _alternatives(row) if alternatives else ()
+        values = {name: row.number(name, required=False) for name in numbers}
+        segment = Segment(source, target, others, values, lost_tags=row.lost_tags)
+        return segment._replace(languages=self.languages_of(row)) if row.languages else segment
+
+    def languages_of(self, row: Row) -> tuple[str, str] | None:
+        """The file's come first. One that names only the target's is taken to be from English."""
+        source, target = row.languages or ("", "")
+        given = parse_languages(self.langs) if self.langs else ("en", "")
+        return (source or given[0], target or given[1]) if target or given[1] else None
+
+    def _pooled(self, rows: Iterable[Row]) -> Iterator[Row]:
+        rows = list(rows)
+        targets = defaultdict(list)
+        for row in (row for row in rows if not row.skip):
+            targets[row.text(self.source_column)].append(row.text(self.target_column))
+        for shared in targets.values():
+            # Sorting keeps the choice among very many from depending on the order of rows.
+            shared.sort()
+        for row in rows:
+            if row.skip:
+                yield row
+                continue
+            others = targets[row.text(self.source_column)][: _MOST_ALTERNATIVES + 1]
+            own = row.text(self.target_column)
+            others.remove(own if own in others else others[-1])
+            yield replace(row, alternatives=tuple(others))
+
+
+def _unless_trees(rows: Iterator[Row], column: str) -> Iterator[Row]:
+    for row in islice(rows, 1):
+        if row.segment is not None or (not row.skip and is_tree(row.text(column))):
+            raise InputError(f"{row.origin.name} holds parses, not translations. {TRAIN_ON_PARSES}")
+        yield row
+    yield from rows
+
+
+def _alternatives(row: Row) -> tuple[str, ...]:
+    given: Iterable[object] = row.alternatives
+    if row.has("alternatives"):
+        value = row.value("alternatives")
+        given = [*given, *(value if isinstance(value, list | tuple) else [value])]
+    return tuple(islice((t for t in given if isinstance(t, str) and t), _MOST_ALTERNATIVES))

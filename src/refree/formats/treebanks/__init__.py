@@ -1,0 +1,1 @@
+"""Files of trees: Penn brackets, CoNLL-U and EVALB's parameters."""

@@ -1,0 +1,166 @@
+"""A model on disk: `model.json`, and the file of arrays that it names."""
+
+import hashlib
+import json
+import re
+import shutil
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from refree._util.storage import pack, unpack
+from refree._util.version import __version__
+from refree.errors import ModelError, OutputError
+from refree.formats.streams import (
+    PathLike,
+    partial_name,
+    reporting_write_errors,
+    sha256_of,
+    write_whole,
+)
+
+FORMAT = "refree-model"
+FORMAT_VERSION = 3
+PRETRAINED_FOLDER = Path(__file__).parent / "pretrained"
+
+_MANIFEST = "model.json"
+_ARRAYS = re.compile(r"arrays-([0-9a-f]{16})\.npz")
+
+
+def check_destination(path: PathLike) -> None:
+    """Refuse a place where saving would fail, or would mix a model in with other things."""
+    folder = Path(path).resolve()
+    with reporting_write_errors(str(path)):
+        if folder.exists() and not _is_model_or_empty(folder):
+            raise OutputError(
+                f"{path} exists and is not a refree model, so it is left alone. "
+                "Name a new or empty folder."
+            )
+        nearest = next(place for place in (folder, *folder.parents) if place.exists())
+        probe = partial_name(nearest / "probe")
+        probe.touch()
+        probe.unlink()
+
+
+def write_model(model: object, path: PathLike) -> None:
+    """Save so that, at every moment, the folder holds the whole old model or the whole new one."""
+    check_destination(path)
+    folder = Path(path).resolve()
+    with reporting_write_errors(str(path)):
+        if folder.exists():
+            _write_into(folder, model)
+            return
+        partial = partial_name(folder)
+        try:
+            partial.mkdir(parents=True)
+            _write_into(partial, model)
+            partial.rename(folder)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+
+def holds_model(path: PathLike) -> bool:
+    return (Path(path) / _MANIFEST).is_file()
+
+
+def read_model(path: PathLike, wanted: str = "base, lite or a folder from `refree train`") -> Any:
+    folder = Path(path)
+    if not holds_model(path):
+        raise ModelError(f"{path} is not a model: it has no {_MANIFEST}. Name {wanted}.")
+    try:
+        manifest = _read_manifest(folder)
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise ModelError(
+                f"{path} has model format {manifest['format_version']}, and this release reads "
+                f"up to {FORMAT_VERSION}. Upgrade refree."
+            )
+        if manifest["checksum"] != _checksum(manifest["model"]):
+            raise ValueError(f"{_MANIFEST} has been changed")
+        named = _ARRAYS.fullmatch(manifest["arrays"])
+        if named is None or named[1] != _digest(file := _own_file(folder, named[0])):
+            raise ValueError("its arrays are cut short or changed")
+        with np.load(file, allow_pickle=False) as arrays:
+            # A small file must not unpack into more than memory holds.
+            if sum(part.file_size for part in arrays.zip.infolist()) > file.stat().st_size:
+                raise ValueError("its arrays are compressed or overlap")
+            return unpack(manifest["model"], arrays)
+    except ModelError:
+        raise
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        RecursionError,
+        MemoryError,
+        EOFError,
+        zipfile.BadZipFile,
+    ) as error:
+        raise ModelError(
+            f"{path} is damaged ({error}). Copy the whole folder again, or train the model again."
+        ) from error
+
+
+def _own_file(folder: Path, name: str) -> Path:
+    """An installer may link the package's own files, but no other model may lead elsewhere."""
+    path = folder / name
+    stays = folder.is_relative_to(PRETRAINED_FOLDER) or path.resolve().parent == folder.resolve()
+    if not (stays and path.is_file()):
+        raise ValueError(f"{name} is missing, or is a link that leads out of the folder")
+    return path
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    manifest = json.loads(_own_file(folder, _MANIFEST).read_bytes())
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise ValueError(f"its {_MANIFEST} is not refree's")
+    return manifest
+
+
+def _is_model_or_empty(folder: Path) -> bool:
+    if not folder.is_dir():
+        return False
+    names = [entry.name for entry in folder.iterdir() if not entry.match(".*.partial")]
+    try:
+        return not names or bool(_read_manifest(folder))
+    except (OSError, ValueError):
+        # A damaged model may be replaced, as long as the folder holds nothing else.
+        arrays = [name for name in names if _ARRAYS.fullmatch(name)]
+        return bool(arrays) and set(names) <= {_MANIFEST, *arrays}
+
+
+def _write_into(folder: Path, model: object) -> None:
+    """Add the new arrays under a name of their own; replacing the manifest is the one switch."""
+    tree, arrays = pack(model)
+    before = {entry for entry in folder.iterdir() if _ARRAYS.fullmatch(entry.name)}
+    staged = named = partial_name(folder / "arrays")
+    try:
+        with write_whole(staged) as stream:
+            np.savez(stream, allow_pickle=False, **arrays)
+        named = staged.replace(folder / f"arrays-{_digest(staged)}.npz")
+        manifest = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "refree_version": __version__,
+            "arrays": named.name,
+            "checksum": _checksum(tree),
+            "model": tree,
+        }
+        with write_whole(folder / _MANIFEST) as stream:
+            stream.write(json.dumps(manifest, indent=1).encode() + b"\n")
+    except BaseException:
+        if named not in before:
+            named.unlink(missing_ok=True)
+        raise
+    for old in before - {named}:
+        old.unlink()
+
+
+def _checksum(tree: Any) -> str:
+    return hashlib.sha256(json.dumps(tree).encode()).hexdigest()[:16]
+
+
+def _digest(path: Path) -> str:
+    return sha256_of(path)[:16]

@@ -1,0 +1,1 @@
+"""Trees, and the parsers that refree can train."""

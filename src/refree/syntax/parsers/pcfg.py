@@ -1,0 +1,114 @@
+"""A plain probabilistic context-free grammar: a treebank's rules, at their relative frequencies."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from refree._util.arrays import Array
+from refree._util.storage import stored
+from refree.syntax.parsers.chart import ROOT, Tables, best_tree, tables_of
+from refree.syntax.parsers.lexicon import TagLexicon
+from refree.syntax.trees.brackets import Trees
+from refree.syntax.trees.words import Words
+from refree.text.ragged import Ragged, offsets_of
+
+MOST_WORDS = 100
+"""A longer sentence is parsed in pieces, since time grows with the cube of the length."""
+
+
+@stored("pcfg")
+@dataclass(frozen=True)
+class Pcfg:
+    """Symbols are places in `names`: the root, the other phrases, and then the tags."""
+
+    names: tuple[str, ...]
+    phrases: int
+    lefts: Array
+    rights: Ragged
+    counts: Array
+    lexicon: TagLexicon
+
+    def __post_init__(self) -> None:
+        if not (
+            len(self.lefts) == len(self.rights) == len(self.counts)
+            and 0 <= self.lefts.min() <= self.lefts.max() < self.phrases
+            and ROOT < self.rights.values.min() <= self.rights.values.max() < len(self.names)
+            and self.phrases + len(self.lexicon.totals) == len(self.names)
+            and np.isfinite(self.counts).all()
+            and min(self.counts.min(), self.rights.lengths.min()) > 0
+        ):
+            raise ValueError("the grammar's rules do not fit its symbols")
+
+    @staticmethod
+    def train(trees: Trees, words: Words) -> "Pcfg":
+        """Learn from bare trees."""
+        used_labels, labels = np.unique(trees.labels.values, return_inverse=True)
+        used_tags, tags = np.unique(trees.tags.values, return_inverse=True)
+        phrases = 1 + len(used_labels)
+        children = trees.nodes.children
+        symbols = np.append(1 + labels, phrases + tags)[children.values].tolist()
+        lefts, bounds = [*(1 + labels).tolist(), *[ROOT] * len(trees)], children.offsets.tolist()
+        rules = Counter(
+            (left, *symbols[start:end])
+            for left, start, end in zip(lefts, bounds, bounds[1:], strict=False)
+            if end > start
+        )
+        rights = Ragged(
+            np.array([symbol for rule in rules for symbol in rule[1:]], np.int32),
+            offsets_of(np.array([len(rule) - 1 for rule in rules])),
+        )
+        return Pcfg(
+            ("TOP", *(trees.names[name] for name in (*used_labels, *used_tags))),
+            phrases,
+            np.array([rule[0] for rule in rules], np.int32),
+            rights,
+            np.array(list(rules.values()), np.float32),
+            TagLexicon.train(words, tags),
+        )
+
+    def parse(self, words: Words) -> tuple[Trees, Array]:
+        """Return the best trees, and the natural log of the probability of each with its words."""
+        return self.search(words)[:2]
+
+    def search(self, words: Words) -> tuple[Trees, Array, Array]:
+        """Also tell for each sentence whether its tree is one of the grammar's.
+
+        A sentence that is too long, or that the grammar has no tree for, gets its best pieces under
+        the commonest outermost label, and the sum of their log probabilities.
+        """
+        scores, bounds = self.lexicon.log_probabilities(words), words.keys.offsets.tolist()
+        tags, totals = np.zeros(len(scores), np.int32), np.zeros(len(words))
+        found, lengths = [np.empty((0, 3), np.int64)], np.zeros(len(words), np.int64)
+        are_whole = np.zeros(len(words), bool)
+        for row, (first, end) in enumerate(pairwise(bounds)):
+            parts, is_whole = [], end - first <= MOST_WORDS
+            for piece in words.tokens.pieces(first, end, MOST_WORDS):
+                brackets, total, fits = best_tree(self._tables, scores[piece], tags[piece])
+                brackets[:, 1:] += piece.start - first
+                parts.append(brackets)
+                totals[row], is_whole = totals[row] + total, is_whole and fits
+            if not is_whole and self._commonest_top != ROOT:
+                parts.insert(0, np.array([[self._commonest_top, 0, end - first]]))
+            are_whole[row], lengths[row] = is_whole, sum(map(len, parts))
+            found += parts
+        labels, starts, ends = np.ascontiguousarray(np.concatenate(found).T, np.int32)
+        rows = Ragged(labels, offsets_of(lengths))
+        return (
+            Trees(self.names, words.keys.with_values(tags), rows, starts, ends),
+            totals,
+            are_whole,
+        )
+
+    @cached_property
+    def _tables(self) -> Tables:
+        logs = np.log(self.counts / np.bincount(self.lefts, self.counts)[self.lefts])
+        return tables_of(self.phrases, len(self.names), self.lefts, self.rights, logs)
+
+    @cached_property
+    def _commonest_top(self) -> int:
+        firsts = self.rights.values[self.rights.offsets[:-1]]
+        own = (self.lefts == ROOT) & (firsts < self.phrases)
+        return int(np.bincount(firsts[own], self.counts[own], 1).argmax())

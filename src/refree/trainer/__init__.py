@@ -1,0 +1,1 @@
+"""From labelled files to a fitted model: inputs, resources and fitting."""

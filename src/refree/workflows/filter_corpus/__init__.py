@@ -1,0 +1,157 @@
+"""Keep the good rows of a corpus, by a threshold or by share, in constant memory."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from refree._util.progress import bar, note
+from refree._util.storage import digest_of
+from refree.formats.filtered import rejected_writer, write_kept
+from refree.formats.inputs import Data
+from refree.formats.rows import Row
+from refree.formats.streams import (
+    PIPE,
+    PathLike,
+    remove_partials,
+    scratch_folder,
+)
+from refree.formats.treebanks.parses import ALREADY_READ
+from refree.model.cluster import scored_rows
+from refree.model.model import Model, load
+from refree.workflows.filter_corpus.cutoffs import at_least, best_share, checked_threshold
+from refree.workflows.filter_corpus.journal import Journal, Mark, open_journal
+from refree.workflows.filter_corpus.shards import (
+    checksum_of,
+    is_device,
+    outputs_of,
+    shards_of,
+    spooled,
+)
+
+Marked = Iterator[tuple[Row, Mark]]
+
+_CHANGES_NO_SCORE = ("threads", "device", "ray")
+
+
+@dataclass
+class Filtered:
+    kept: int = 0
+    rejected: Counter[str] = field(default_factory=Counter)
+    """By reason."""
+    cutoff: float | None = None
+
+    @property
+    def read(self) -> int:
+        return self.kept + self.rejected.total()
+
+
+def filter_corpus(
+    data: Data,
+    output: PathLike | None = None,
+    model: Model | PathLike | None = None,
+    *,
+    min_score: float | None = None,
+    max_score: float | None = None,
+    keep: float | None = None,
+    rejected: PathLike | None = None,
+    **options: Any,
+) -> Filtered:
+    """Write the rows that pass, as they were. The options are those of `score_file`.
+
+    `data` may be several files or a folder, and then `output` may be a folder. `keep` is a share of
+    all rows. A run with an `output` goes on from `OUTPUT.partial` if that is there.
+    """
+    model = load(model)
+    threshold = checked_threshold(model.scale, min_score, max_score, keep)
+    shards = shards_of(data)
+    places = outputs_of(shards, output, rejected)
+    options |= {"lenient": True}
+    reading = model.reading(options)
+    with ExitStack() as stack:
+        scratch = stack.enter_context(scratch_folder())
+        is_file = output is not None and output != PIPE and not is_device(Path(output))
+        run = (
+            {"input": list(map(checksum_of, shards)), "model": digest_of(model)} if is_file else {}
+        )
+        journal = stack.enter_context(
+            open_journal(Path(f"{Path(output or '')}.partial") if is_file else scratch / "scores")
+        )
+        rule = min_score, max_score, keep, str(rejected)
+        journal.begin(run | {"options": [_settings(options), *rule]})
+        for path in {*places, rejected} - {None, PIPE}:
+            remove_partials(Path(path or ""))
+        if keep is not None:
+            shards = [spooled(shard, scratch / str(n)) for n, shard in enumerate(shards)]
+
+        def rows() -> Iterator[Row]:
+            for number, shard in enumerate(shards):
+                for row in reading.rows(shard, *model.extractor.numbers):
+                    row.shard = number
+                    yield row
+
+        marked = _marked(rows(), journal, model, options, is_recorded=is_file or keep is not None)
+        result = Filtered(cutoff=threshold)
+        passes = at_least(model.scale, threshold)
+        if keep is not None:
+            count = sum(1 for _ in marked)
+            result.cutoff, passes = best_share(journal, model.scale, round(keep * count))
+            marked = journal.replay(rows())
+        reject = stack.enter_context(rejected_writer(rejected))
+        failing = "high-score" if model.scale.lower_is_better else "low-score"
+        _write(_sift(marked, passes, reject, result, failing), places)
+    return result
+
+
+def _settings(options: dict[str, Any]) -> dict[str, str]:
+    """Return the options that a resumed run must share."""
+    own = options | {"glossary": checksum_of(options.get("glossary"))}
+    given = (name for name in own if name not in _CHANGES_NO_SCORE and own[name])
+    return {name: str(own[name]) for name in given}
+
+
+def _marked(
+    rows: Iterator[Row],
+    journal: Journal,
+    model: Model,
+    options: dict[str, Any],
+    *,
+    is_recorded: bool,
+) -> Marked:
+    count = 0
+    for count, pair in enumerate(journal.replay(rows), 1):  # noqa: B007
+        yield pair
+    if count:
+        note(f"Going on after the {count:,} rows that were scored before.")
+    scored = bar("Scoring", scored_rows(model, rows, **options | ALREADY_READ), unit="rows")
+    marked = ((row, (found.score, found.flags)) for row, found in scored)
+    yield from journal.record(marked) if is_recorded else marked
+
+
+def _sift(
+    marked: Marked,
+    passes: Callable[[float], bool],
+    reject: Callable[..., None],
+    result: Filtered,
+    failing: str,
+) -> Iterator[tuple[Row, bool]]:
+    for row, (score, flags) in marked:
+        if is_kept := score is not None and passes(score):
+            result.kept += 1
+        else:
+            reasons = flags if score is None else [failing, *flags]
+            result.rejected[reasons[0]] += 1
+            reject(row, score, " ".join(reasons))
+        yield row, is_kept
+
+
+def _write(sifted: Iterable[tuple[Row, bool]], places: list[PathLike | None]) -> None:
+    left = dict.fromkeys(places)
+    for place, own in groupby(sifted, lambda pair: places[pair[0].shard]):
+        write_kept(own, place)
+        del left[place]
+    for place in left:
+        write_kept([], place)

@@ -1,0 +1,136 @@
+"""Score a file, or a folder of them, and write each back with its scores."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from refree._util.progress import bar, note
+from refree.errors import InputError, OutputError
+from refree.formats.inputs import Data, files_in, is_path
+from refree.formats.outputs import write_rows
+from refree.formats.registry import FORMATS, WRITABLE, kind_of_format
+from refree.formats.rows import Result, Row
+from refree.formats.streams import (
+    PIPE,
+    PathLike,
+    extension_of,
+    refuse_to_overwrite,
+    reporting_write_errors,
+)
+from refree.model.cluster import scored_rows
+from refree.model.model import Model, load
+from refree.records import Estimate
+from refree.workflows.estimate import Total
+
+Scored = Iterable[tuple[Row, Estimate]]
+
+
+@dataclass
+class Counts:
+    scored: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    """By flag."""
+    total: dict[str, Any] | None = None
+    """For parses, what `estimate` returns."""
+
+    def watch(self, scored: Scored) -> Iterator[tuple[Row, Estimate]]:
+        for row, found in scored:
+            if found.score is None:
+                self.skipped[found.flags[0]] += 1
+            self.scored += found.score is not None
+            yield row, found
+
+
+def score_file(
+    data: Data,
+    output: PathLike | None = None,
+    model: Model | PathLike | None = None,
+    *,
+    review_list: bool = False,
+    **options: Any,
+) -> Counts:
+    """Write `data` with its scores, and count them. The options are those of `Model.score`.
+
+    `review_list` makes a new workbook of a workbook, in place of a copy with more columns. `ray` is
+    a cluster's address.
+    """
+    model = load(model)
+    if is_path(glossary := options.get("glossary")):
+        refuse_to_overwrite(output, [glossary])
+    options["glossary"] = model.open_glossary(glossary, options.get("encoding"))
+    counts, total, faults = Counts(), Total(model), 0
+    jobs = destinations(data, output)
+    for source, path in jobs:
+        scored = total.watch(counts.watch(scored_rows(model, source, **options)))
+        results = (with_fields(row, found) for row, found in bar("Scoring", scored, unit="rows"))
+        try:
+            write_scored(results, source, path, model, options, review_list)
+        except InputError as error:
+            if len(jobs) == 1:
+                raise
+            faults += 1
+            note(str(error))
+    if faults:
+        raise InputError(
+            f"{faults} of {len(jobs)} files could not be read; the others are written."
+        )
+    counts.total = total.result()
+    return counts
+
+
+def with_fields(row: Row, found: Estimate) -> Result:
+    fields = {"score": found.score, "low": found.low, "high": found.high, "flags": found.flags}
+    return row, fields if found.spans is None else fields | {"spans": found.spans}
+
+
+def write_scored(
+    results: Iterable[Result],
+    source: Any,
+    path: PathLike | None,
+    model: Model,
+    options: dict[str, Any],
+    review_list: bool = False,
+) -> None:
+    if review_list and extension_of(path or "") != "xlsx":
+        raise OutputError("a review list is a workbook. Give -o a name that ends in .xlsx.")
+    scale = None if review_list else model.scale
+    write_rows(results, path, source=source, options=options, scale=scale)
+
+
+def _if_inside(output: PathLike | None, folder: PathLike) -> PathLike | None:
+    return (
+        output if output and Path(output).resolve().is_relative_to(Path(folder).resolve()) else None
+    )
+
+
+def destinations(data: Any, output: PathLike | None) -> list[tuple[Any, PathLike | None]]:
+    """Pair each input with its output. A folder goes into a folder, or into one table."""
+    is_folder = is_path(data) and Path(data).is_dir()
+    if is_folder and output and Path(data).resolve() == Path(output).resolve():
+        raise OutputError(f"{output} is also the input. Give -o another folder.")
+    inputs = files_in(data, without=_if_inside(output, data)) if is_folder else []
+    refuse_to_overwrite(output, [data] if is_path(data) else [])
+    is_table = output is not None and extension_of(output) in FORMATS and not Path(output).is_dir()
+    if not inputs or output is None or output == PIPE or is_table:
+        if (
+            inputs
+            and is_table
+            and Path(output or "").resolve() in map(Path.resolve, files_in(data))
+        ):
+            raise OutputError(
+                f"{output} is in the folder that is read. Give -o a place outside it."
+            )
+        return [(data, output)]
+    found: list[tuple[Any, PathLike | None]] = []
+    for path in inputs:
+        place = Path(output, path.relative_to(data))
+        is_writable = (
+            extension_of(path) in WRITABLE or kind_of_format(extension_of(path)) == "document"
+        )
+        found.append((path, place if is_writable else place.with_name(f"{place.name}.jsonl")))
+        refuse_to_overwrite(place, inputs)
+        with reporting_write_errors(str(place)):
+            place.parent.mkdir(parents=True, exist_ok=True)
+    return found
