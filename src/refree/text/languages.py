@@ -1,6 +1,5 @@
 """Language codes, and language identification with py3langid's model."""
 
-import re
 import threading
 import unicodedata
 from collections.abc import Sequence
@@ -16,7 +15,8 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from refree._util.cache import prepared, verify
 from refree._util.progress import note
-from refree.errors import InputError, ModelError
+from refree.errors import ModelError
+from refree.text.language_tags import language_of, parse_tags
 
 Languages = tuple[str, str]
 
@@ -104,14 +104,9 @@ def detect(texts: Sequence[str]) -> str:
 
 
 def parse_languages(langs: str) -> Languages:
-    """Read `en-de`, or `en` for one language. Regions, as in `en-US-pt-BR`, are dropped."""
-    parts = re.split(r"[-:,]", langs.strip())
-    if len(parts) > 2:
-        parts = [part for part in parts if not re.fullmatch(r"[A-Z]{2}|[A-Z][a-z]{3}|\d{3}", part)]
-    codes = [part.partition("_")[0].lower() for part in parts]
-    if not 1 <= len(codes) <= 2 or not all(re.fullmatch("[a-z]{2,3}", code) for code in codes):
-        raise InputError(f"--langs '{langs}' is not a language pair. Write it like en-de.")
-    return codes[0], codes[-1]
+    """Return the two languages that `--langs` names, without their scripts and regions."""
+    source, target = map(language_of, parse_tags(langs))
+    return source, target
 
 
 def _encoded(text: str) -> bytes:

@@ -10,6 +10,7 @@ import orjson
 from refree.formats.rows import Origin, Result, Row, as_cell
 from refree.formats.xml_text import Node
 from refree.scale import Scale
+from refree.text.language_tags import language_of
 
 LOCKED, NO_TARGET, NO_TEXT = "locked", "no-target", "no-text"
 
@@ -70,12 +71,6 @@ def segment_row(
     skip = skip or (NO_TEXT if not source.strip() else "" if target else NO_TARGET)
     languages = language_of(codes[0]), language_of(codes[1])
     return Row(fields, origin, line, skip=skip, languages=languages, anchor=anchor)
-
-
-def language_of(code: str) -> str:
-    """Return the language of a tag such as `pt-BR` or `sr@latin`; "" for none."""
-    found = re.match(r"\s*([a-z]{2,3})(?![a-z])", code.lower())
-    return found[1] if found and found[1] not in ("und", "mul", "zxx") else ""
 
 
 def as_texts(added: Mapping[str, Any]) -> dict[str, str]:

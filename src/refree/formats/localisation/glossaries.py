@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from refree.errors import InputError
 from refree.formats.inputs import Data, is_path, read_rows
-from refree.formats.localisation.bilingual import language_of
 from refree.formats.rows import Opening, Row, find_column
 from refree.formats.streams import extension_of, name_of, read_bytes
 from refree.formats.xml_text import Node, XmlText
 from refree.records import SIDES
+from refree.text.language_tags import language_of
 
 _STATUS_KINDS = ("administrativeStatus", "normativeAuthorization", "usageStatus", "status")
 _FORBIDDEN = re.compile(

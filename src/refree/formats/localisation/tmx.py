@@ -8,14 +8,13 @@ from refree.formats.localisation.bilingual import (
     Content,
     as_texts,
     content_of,
-    language_of,
     segment_row,
 )
 from refree.formats.rows import Opening, Origin, Result, Row
 from refree.formats.streams import PathLike, name_of, read_bytes
 from refree.formats.xml_text import Node, XmlText
 from refree.scale import Scale
-from refree.text.languages import parse_languages
+from refree.text.language_tags import language_of, parse_tags, standard_tag
 
 _OURS = "x-refree-"
 
@@ -24,7 +23,7 @@ class Tmx:
     def __init__(self, path: PathLike, needed: Sequence[str], how: Opening) -> None:
         self._xml = XmlText(read_bytes(path), name_of(path), how.encoding)
         self._origin = Origin(self._xml.name, "tmx", document=self)
-        self._asked = parse_languages(how.langs)[0] if how.langs else ""
+        self._asked = parse_tags(how.langs)[0] if how.langs else ""
 
     def rows(self) -> Iterator[Row]:
         usual, count = "", 0
@@ -60,7 +59,7 @@ class Tmx:
         """With `*all*`, any language may be the source: the one asked for, or else the first."""
         if not language_of(code):
             code = self._asked or _code(next(iter(variants), None))
-        exact = [v for v in variants if _code(v).lower() == code.lower()]
+        exact = [v for v in variants if standard_tag(_code(v)) == standard_tag(code)]
         alike = [v for v in variants if language_of(_code(v)) == language_of(code)]
         return next(iter(exact + alike), None)
 
