@@ -10,12 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from refree.neural.architecture import SENTENCE_OUTPUTS, Inputs, Outputs
+from refree.neural.architecture import Inputs, Outputs
 from training.network import Network
-from training.plans import Plan
+from training.plans import HEADS, Plan
 from training.tensors import Array, Tensors
 
-_ODDS = [name in ("critical", "changed") for name in SENTENCE_OUTPUTS]
+_ODDS = [name in ("critical", "changed") for name in HEADS.sentence]
 _SUMMARY_WEIGHT = 0.02
 _CHECKPOINT_SECONDS = 300
 _SAMPLE_ROWS = 2000
@@ -79,7 +79,7 @@ def fit(
 def predict(network: Network, examples: Tensors, rows: Array, words: Tensor) -> dict[str, Array]:
     """Return the rows' sentence outputs, and each tagged target subword's row, tag and log-odds."""
     batches = examples.group(rows, 2000, np.random.default_rng(0))
-    sentence, tags = np.zeros((len(examples.lengths), len(SENTENCE_OUTPUTS)), np.float32), []
+    sentence, tags = np.zeros((len(examples.lengths), len(HEADS.sentence)), np.float32), []
     for own, arrays in zip(batches, examples.padded(batches), strict=True):
         outputs = network(_load(arrays, words)[0])
         sentence[own] = outputs.sentence[:, 0].cpu().numpy()

@@ -42,7 +42,7 @@ class Network:
         self(Inputs(ones.expand(1, 1, plan.shape.encoder.width), ones[0].long(), ones, ones, ones))
 
     def __call__(self, inputs: Inputs) -> Outputs:
-        return run(self, self.shape, inputs)
+        return run(self, self.shape, self.plan.heads, inputs)
 
     def watched(self, inputs: Inputs) -> tuple[Outputs, dict[str, tuple[Tensor, Tensor]]]:
         """Also return the input and the output of each product that scoring rounds."""
@@ -108,10 +108,10 @@ class Network:
         # On a CPU, attention is slower in 16 bits than in 32.
         qkv = qkv.float() if self.device == "cpu" else qkv
         query, key, value = qkv.unflatten(-1, (3, -1, head_width)).permute(2, 0, 3, 1, 4)
-        heard = functional.scaled_dot_product_attention(
+        attended = functional.scaled_dot_product_attention(
             query, key, value, bias[:, None].to(qkv.dtype)
         )
-        return heard.transpose(1, 2).flatten(2)
+        return attended.transpose(1, 2).flatten(2)
 
     def drop(self, x: Tensor) -> Tensor:
         return functional.dropout(x, self.plan.dropout, self.learning and x.requires_grad)

@@ -14,7 +14,8 @@ from refree.learning.learners import Corrected
 from refree.learning.projection import TrainingSet
 from refree.learning.ridge import Linear
 from refree.model.model import Model
-from refree.neural.architecture import SENTENCE_OUTPUTS, Shape
+from refree.neural.architecture import Shape
+from refree.neural.heads import Heads
 from refree.neural.network import NETWORK, Network
 from refree.records import Segment
 from refree.scale import Scale
@@ -27,6 +28,7 @@ from training.validation import best_threshold
 def blended(
     name: str,
     shape: Shape,
+    heads: Heads,
     weights: dict[str, Array],
     shares: Mapping[str, float],
     held_out: Mapping[str, Array],
@@ -34,13 +36,13 @@ def blended(
 ) -> Network:
     """Scale a weighted sum of the outputs to the held-out assessments, and choose the threshold."""
     rows, sentence, tags = (held_out[key] for key in ("rows", "sentence", "tags"))
-    direction = np.array([shares.get(output, 0) for output in SENTENCE_OUTPUTS])
+    direction = np.array([shares.get(output, 0) for output in heads.sentence])
     assessed = examples.kinds[rows] == "mlqe"
     wanted = ASSESSMENT_MEAN + ASSESSMENT_SPREAD * examples.bounds[rows[assessed], 0, 0]
     slope, intercept = np.polyfit(sentence[assessed] @ direction, wanted, 1)
     owners, bad, odds = tags[examples.kinds[tags[:, 0].astype(int)] == "mlqe"].T
     threshold = best_threshold(1 / (1 + np.exp(-odds)), bad, examples.pairs[owners.astype(int)])[0]
-    return Network(name, shape, weights, np.append(slope * direction, intercept), threshold)
+    return Network(name, shape, weights, np.append(slope * direction, intercept), threshold, heads)
 
 
 def calibrated(network: Network, assessed: Sequence[Example], trained_rows: int) -> Model:

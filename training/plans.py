@@ -4,6 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from refree.neural.architecture import Shape
+from refree.neural.heads import FIRST_HEADS, Heads
+
+HEADS = FIRST_HEADS
+"""The outputs that examples are labelled for."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Plan:
     without: tuple[str, ...] = ()
     """Languages to leave out, to see how the design fares on pairs that it has not met."""
     seed: int = 0
+    heads: Heads = HEADS
 
     def shortened(self, share: float) -> "Plan":
         return replace(self, passes={kind: share * count for kind, count in self.passes.items()})

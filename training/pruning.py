@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from refree.neural.architecture import READER_HEAD_WIDTH, SENTENCE_OUTPUTS, Shape
+from refree.neural.architecture import READER_HEAD_WIDTH, Shape
 from training.fitting import sample_inputs, schedule
 from training.network import Network
 from training.plans import BLEND
@@ -69,7 +69,9 @@ def _group_size(name: str, shape: Shape) -> int:
 def _statistics(network: Network, examples: Tensors, words: Tensor) -> dict[str, list[Array]]:
     """Return the second moments of each prunable product's input, and of its output's gradient."""
     sums: dict[str, list[Array]] = {}
-    blend = torch.tensor([BLEND.get(name, 0.0) for name in SENTENCE_OUTPUTS], device=network.device)
+    blend = torch.tensor(
+        [BLEND.get(name, 0.0) for name in network.plan.heads.sentence], device=network.device
+    )
     for inputs in sample_inputs(examples, np.concatenate(schedule(network.plan, examples)), words):
         inputs.vectors.requires_grad_()
         outputs, products = network.watched(inputs)

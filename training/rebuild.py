@@ -10,10 +10,9 @@ import numpy as np
 import torch
 
 from refree.model.model import Model
-from refree.neural import public
+from refree.neural import encoder_weights, inference
 from refree.neural.download import fetch
 from refree.neural.encoders import ENCODERS, WEIGHTS, Encoder
-from refree.neural.rating import rate
 from refree.neural.subwords import Subwords
 from refree.records import Segment, in_batches
 from refree.text.fingerprints import pair_prints
@@ -39,7 +38,9 @@ class Rebuild:
             lambda: encode(*self._pooled, self._subwords(plan.shape.encoder)),
         )
         weights, held_out = self._step(name, partial(self._train, name, plan, examples))
-        network = packaging.blended(name, plan.shape, weights, BLEND, held_out, examples)
+        network = packaging.blended(
+            name, plan.shape, plan.heads, weights, BLEND, held_out, examples
+        )
         scores = held_out["sentence"] @ network.blend[:-1]
         for kind, figure in validation.summary(scores, examples, held_out["rows"]).items():
             print(f"{name}, correlation on rows held out from {kind}: {figure:.3f}")
@@ -77,7 +78,7 @@ class Rebuild:
         if plan.teacher:
             taught = self._step(f"{name}-taught", partial(self._teach, plan, examples))
         torch.manual_seed(plan.seed)
-        layers = public.read_layers(fetch(plan.shape.encoder, WEIGHTS), plan.shape.layers)
+        layers = encoder_weights.read_layers(fetch(plan.shape.encoder, WEIGHTS), plan.shape.layers)
         network = Network(plan, layers, self.device)
         words = torch.as_tensor(_words(plan.shape.encoder), device=self.device)
         if plan.kept_units:
@@ -102,10 +103,10 @@ class Rebuild:
         names = ("sentence", "summary") if plan.kept_share else ("sentence",)
         width = sum(teacher.output_sizes[name] for name in names)
         taught = np.full((len(pooled), width), np.nan, np.float32)
-        for indices, ratings in rate(teacher, in_batches(segments), None, "cpu"):
-            taught[indices] = np.hstack([ratings.outputs[name] for name in names])
+        for indices, predictions in inference.predict(teacher, in_batches(segments), None, "cpu"):
+            taught[indices] = np.hstack([predictions.outputs[name] for name in names])
         return taught
 
 
 def _words(encoder: Encoder) -> Array:
-    return np.concatenate(list(public.read_words(fetch(encoder, WEIGHTS))))
+    return np.concatenate(list(encoder_weights.read_words(fetch(encoder, WEIGHTS))))

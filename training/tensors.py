@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from refree.neural.architecture import SENTENCE_OUTPUTS, layout
+from refree.neural.architecture import layout
 from refree.neural.subwords import Subwords
+from training.plans import HEADS
 
 Array = Any
 MOST_SUBWORDS = 256
@@ -81,7 +82,7 @@ def encode(examples: Sequence[Any], held_out: Sequence[bool], subwords: Subwords
         sure = [(span, round(100 * value)) for span, value in example.confidences or ()]
         confidence.append(np.append(np.full(splits[-1], -1, np.int8), _paint(offsets, sure, -1)))
     rows = [examples[index] for index in kept]
-    bounds = [[row.bounds.get(name, (np.nan,) * 2) for name in SENTENCE_OUTPUTS] for row in rows]
+    bounds = [[row.bounds.get(name, (np.nan,) * 2) for name in HEADS.sentence] for row in rows]
     return Tensors(
         *map(np.concatenate, (ids, bad, confidence)),
         np.array([len(row) for row in ids]),

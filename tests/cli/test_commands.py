@@ -36,7 +36,7 @@ def test_train_reports_its_scores_dimensions_and_top_features(cli):
     for expected in ("210 rows", "predicting the mean", "dimensions", "top features", "SCOV"):
         assert expected in printed
     assert "holds corpus text: 500 sentences" in cli("info", "m")
-    assert json.loads(cli("info", "m", "--json"))["format_version"] == 3
+    assert json.loads(cli("info", "m", "--json"))["format_version"] == 4
     assert len(cli("info", "m", "--columns").splitlines()) == 17
     assert "fs+pls-svr" in cli("info")
 

@@ -13,7 +13,7 @@ from refree.features.families import FAMILIES
 from refree.formats.reading import Reading
 from refree.model.folder import read_model, write_model
 from refree.model.recipes import load_recipe
-from refree.neural.rating import rate
+from refree.neural.inference import predict
 from refree.neural.sentence_encoder import SENTENCE_ENCODER, SentenceEncoder
 from refree.records import SIDES, Segment
 from refree.resources.familiarity import TRAINING_TEXT, Familiarity
@@ -119,8 +119,8 @@ def test_each_part_declares_what_it_reads_and_is_documented(setting, family, set
             name: resources[name] for name in (*part.needs, *part.welcomes) if name in resources
         }
         network = declared.get("network")
-        ratings = network and next(rate(network, [(None, segments[:3])], 1, "cpu"))[1]
-        columns = part.compute(Batch(segments[:3], declared, ratings, inputs))
+        predictions = network and next(predict(network, [(None, segments[:3])], 1, "cpu"))[1]
+        columns = part.compute(Batch(segments[:3], declared, predictions, inputs))
         assert all(len(column.values) == 3 for column in columns)
     assert f"`{family}`" in (ROOT / "docs" / "features.md").read_text("utf-8")
 

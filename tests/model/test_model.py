@@ -193,7 +193,7 @@ def test_a_failed_save_keeps_the_earlier_model(model, quick, tmp_path, monkeypat
         ("*.json", lambda data: data.replace(b'"arrays-', b'"../arrays-'), "damaged"),
         (
             "*.json",
-            lambda data: data.replace(b'"format_version": 3', b'"format_version": 99'),
+            lambda data: data.replace(b'"format_version": ', b'"format_version": 9'),
             "Upgrade",
         ),
     ],

@@ -78,4 +78,4 @@ def test_forged_arrays_are_refused(save, array, message, folder):
 def test_a_network_with_the_same_bytes_does_not_share_a_cached_copy():
     network = refree.load("lite").extractor.network
     turned = {name: weight.reshape(weight.shape[::-1]) for name, weight in network.weights.items()}
-    assert replace(network, weights=turned)._digest != network._digest
+    assert replace(network, weights=turned).cache_name != network.cache_name

@@ -9,7 +9,7 @@ torch = pytest.importorskip("torch", reason="the extra `train` is not installed"
 
 import refree  # noqa: E402
 from refree.neural.architecture import Shape  # noqa: E402
-from refree.neural.rating import rate  # noqa: E402
+from refree.neural.inference import predict  # noqa: E402
 from refree.records import Segment  # noqa: E402
 from tests.helpers import labelled_rows  # noqa: E402
 from training import fitting, pruning, rebuild, validation  # noqa: E402
@@ -73,9 +73,9 @@ def test_a_pruned_pupil_learns_and_scores_as_it_did_in_pytorch(builder):
     assert 0.3 < sizes[0] / sizes[1] < 0.7
     assert refree.evaluate(labelled_rows()[130:], model)["pearson"] > 0.3
     segments = [Segment(row["source"], row["target"]) for row in labelled_rows()[130:]]
-    ((_, ratings),) = rate(model.extractor.network, [(None, segments)], 1, "cpu")
+    ((_, predictions),) = predict(model.extractor.network, [(None, segments)], 1, "cpu")
     in_pytorch = steps._step("pupil", None)[1]["sentence"]
-    np.testing.assert_allclose(ratings.outputs["sentence"], in_pytorch, atol=0.2)
+    np.testing.assert_allclose(predictions.outputs["sentence"], in_pytorch, atol=0.2)
 
 
 def test_an_input_that_repeats_another_is_removed_at_no_loss():

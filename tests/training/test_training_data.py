@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from refree.neural.architecture import SENTENCE_OUTPUTS
 from tests.helpers import CORPUS, table
 from training import sets
 from training.corruptions import Corrupter
 from training.examples import Example, key_of, standard
+from training.plans import HEADS
 from training.pooling import split
 
 
@@ -51,7 +51,7 @@ def test_made_errors_change_the_text_and_bound_the_assessment():
     assert made == list(Corrupter(good, lambda words: {}, seed=0).examples())
     assert {e.kind for e in made} == {"made-good", "made-clumsy", "made-critical", "made-failure"}
     for example in made:
-        assert example.bounds.keys() <= SENTENCE_OUTPUTS.keys()
+        assert example.bounds.keys() <= HEADS.sentence.keys()
         assert (example.bounds["assessment"][0] > standard(80)) == (example.kind == "made-good")
         if example.kind == "made-critical":
             assert example.target not in sound

@@ -8,7 +8,7 @@ import numpy as np
 
 from refree._util.arrays import Array
 from refree.features.parsed import Parsed
-from refree.neural.rating import Ratings
+from refree.neural.inference import Predictions
 from refree.records import SIDES, Segment, Side, Translation
 from refree.resources.building import Resources
 from refree.resources.index import Index
@@ -49,10 +49,10 @@ class Batch:
         self,
         segments: Sequence[Segment],
         resources: Resources,
-        ratings: Ratings | None = None,
+        predictions: Predictions | None = None,
         inputs: Collection[str] = SIDES,
     ) -> None:
-        self.segments, self.resources, self.ratings = segments, resources, ratings
+        self.segments, self.resources, self.predictions = segments, resources, predictions
         self.sides = [side for side in SIDES if side in inputs]
         self.parsed = Parsed(segments, resources, inputs)
         self._views: dict[tuple[Any, ...], Any] = {}

@@ -16,8 +16,8 @@ from refree.features.batch import Batch
 from refree.features.families import FAMILIES
 from refree.features.family import Column, Part
 from refree.learning.feature_table import FeatureTable
+from refree.neural.inference import Predictions, predict
 from refree.neural.network import NETWORK, Network
-from refree.neural.rating import Ratings, rate
 from refree.neural.runnable import Runnable
 from refree.records import PARSER_SCORE, SIDES, Segment, in_batches
 from refree.resources.building import Resources
@@ -145,8 +145,8 @@ class Extractor:
     @cached_property
     def columns(self) -> dict[str, str]:
         """Each column's name and description, in order."""
-        ratings = Ratings.of_nothing(self.network) if self.network else None
-        blank = Batch([Segment("", "")], self.resources, ratings, self.inputs)
+        predictions = Predictions.blank(self.network) if self.network else None
+        blank = Batch([Segment("", "")], self.resources, predictions, self.inputs)
         return {column.name: column.description for column in self._compute(blank)}
 
     def extract(
@@ -168,9 +168,9 @@ class Extractor:
         names = list(self.columns)
         prior = next((names.index(name) for name in PRIORS if name in names), None)
 
-        def compute(item: tuple[Any, Ratings | None]) -> Any:
-            given, ratings = item
-            batch = Batch(within_limit(given[1]), self.resources, ratings, self.inputs)
+        def compute(item: tuple[Any, Predictions | None]) -> Any:
+            given, predictions = item
+            batch = Batch(within_limit(given[1]), self.resources, predictions, self.inputs)
             values = [column.values for column in self._compute(batch)]
             matrix = np.array(values, np.float32).reshape(-1, len(batch)).T.copy()
             terms = batch.wording() if self.with_terms else None
@@ -179,9 +179,9 @@ class Extractor:
         if self.network is None:
             return map_in_order(compute, ((given, None) for given in batches), threads)
         tagged = ((given, within_limit(given[1])) for given in batches)
-        rated = rate(self.network, tagged, threads, device)
+        predicted = predict(self.network, tagged, threads, device)
         # One network takes nearly all the time, so it gets the threads. Two must share them.
-        return map_in_order(compute, rated, threads if len(self.runnables) > 1 else 1)
+        return map_in_order(compute, predicted, threads if len(self.runnables) > 1 else 1)
 
     def _compute(self, batch: Batch) -> Iterator[Column]:
         for family in self.families:

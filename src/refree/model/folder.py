@@ -22,7 +22,7 @@ from refree.formats.streams import (
 )
 
 FORMAT = "refree-model"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 PRETRAINED_FOLDER = Path(__file__).parent / "pretrained"
 
 _MANIFEST = "model.json"

@@ -270,9 +270,11 @@ class Model:
         return self.extractor.resources[SCHEME].strange_rows(batch.views.parsed.parses)
 
     def _spans(self, batch: Extracted[Row], index: int, device: str) -> list[Span]:
-        network, ratings = self.extractor.network, batch.views.ratings
-        if network and ratings:
-            return network.spans(batch.segments[index].target, ratings.doubts[index], device)
+        network, predictions = self.extractor.network, batch.views.predictions
+        if network and predictions:
+            return network.spans(
+                batch.segments[index].target, predictions.target_errors[index], device
+            )
         return doubtful_units(batch.views.parsed, index)
 
     @property

@@ -1,8 +1,12 @@
 """The network, written once against operations that training and scoring each supply.
 
-An encoder reads source and target, apart in its lower layers and together in any above. On the way
-each subword is matched with its likes on the other side. A narrow reader takes the last vectors and
-the matches, and rates each subword and the pair. Saved models depend on every step here.
+An encoder reads source and target, separately in its lower layers and together in any above. After
+some layers, each subword is aligned with the most similar subwords of the other text. A narrow
+transformer, the reader, takes the last vectors and the alignment measures, and gives the outputs
+for each subword and for the pair.
+
+Saved models depend on every step here. To change one, raise `ARCHITECTURE_VERSION` and keep the
+old step for shapes of an earlier `version`. New outputs need only other `Heads`.
 """
 
 from collections.abc import Sequence
@@ -13,23 +17,17 @@ import numpy as np
 
 from refree._util.arrays import Array
 from refree._util.storage import stored
+from refree.errors import ModelError
 from refree.neural.encoders import ENCODERS, Encoder
+from refree.neural.heads import Heads
 
 Tensor = Any
 """Has the arithmetic operators, `@`, `abs` and `.mT`."""
 
-SENTENCE_OUTPUTS = {
-    "assessment": "direct assessment, standardised",
-    "hter": "share of words that a post-editor would change",
-    "mqm": "log of one plus the MQM penalty",
-    "critical": "log-odds of a critical error",
-    "changed": "log-odds that the meaning has changed",
-    "confidence": "confidence that a translating system would have, standardised",
-}
-SUBWORD_OUTPUTS = ("bad", "confidence")
-
+ARCHITECTURE_VERSION = 1
 READER_HEAD_WIDTH = 64
-_BARRED = 1e4
+# Subtracted before a softmax or a maximum, to mask a position.
+_MASK = 1e4
 _SHARPNESS = 20.0
 
 
@@ -40,9 +38,23 @@ class Shape:
     layers: int
     layers_apart: int
     matched_layers: tuple[int, ...]
-    """Subwords are matched after these numbers of layers, and after the last."""
+    """Subwords are aligned after these numbers of layers, and after the last."""
     reader_layers: int = 2
     reader_width: int = 256
+    version: int = 1
+    """Of the architecture. Networks saved before model format 4 have the first."""
+
+    def __post_init__(self) -> None:
+        if self.version not in range(1, ARCHITECTURE_VERSION + 1):
+            raise ModelError(
+                f"the model's network has architecture version {self.version}, and this release "
+                f"runs versions up to {ARCHITECTURE_VERSION}. Upgrade refree."
+            )
+        if self.encoder_name not in ENCODERS:
+            raise ModelError(
+                f"the model's network is built on the encoder {self.encoder_name!r}, which this "
+                "release lacks. Upgrade refree."
+            )
 
     @property
     def encoder(self) -> Encoder:
@@ -84,32 +96,35 @@ class Inputs(NamedTuple):
 
 def layout(columns: int, lengths: Array, splits: Array) -> dict[str, Array]:
     """Return the inputs other than `vectors`, for rows whose targets begin at `splits`."""
-    column, lengths, splits = np.arange(columns), lengths[:, None], splits[:, None]
+    column = np.arange(columns)
+    lengths, splits = lengths[:, None], splits[:, None]
     source = column < splits
     positions = np.where(source, column, column - splits).astype(np.int64)
     places = positions / np.where(source, splits, lengths - splits)
     shares = {"places": places, "source": source, "target": (column < lengths) & ~source}
-    columned = {name: values[..., None].astype(np.float32) for name, values in shares.items()}
-    return {"positions": positions, **columned}
+    as_columns = {name: values[..., None].astype(np.float32) for name, values in shares.items()}
+    return {"positions": positions, **as_columns}
 
 
 class Outputs(NamedTuple):
     sentence: Tensor
+    """(row, 1, output), in the order of `Heads.sentence`."""
     subwords: Tensor
+    """(row, subword, output), in the order of `Heads.subword_names`."""
     summary: Tensor
     """The vector from which the sentence outputs are read."""
     matches: Tensor
-    """The mean of each measure of matching, for the source and then the target."""
+    """The mean of each alignment measure, for the source and then the target."""
 
 
-def run(ops: Operations, shape: Shape, inputs: Inputs) -> Outputs:
+def run(ops: Operations, shape: Shape, heads: Heads, inputs: Inputs) -> Outputs:
     source, target = inputs.source, inputs.target
     across = source @ target.mT + target @ source.mT
     within = source @ source.mT + target @ target.mT
-    apart, together = (within - 1) * _BARRED, (within + across - 1) * _BARRED
-    across = (across - 1) * _BARRED
+    apart, together = (within - 1) * _MASK, (within + across - 1) * _MASK
+    across = (across - 1) * _MASK
 
-    x = _placed(ops, inputs)
+    x = _with_positions(ops, inputs)
     measures = [target, *_match(ops, inputs, inputs.vectors, across)[1]]
     for layer in range(shape.layers):
         if layer in shape.matched_layers:
@@ -120,14 +135,16 @@ def run(ops: Operations, shape: Shape, inputs: Inputs) -> Outputs:
         bias = apart if layer < shape.layers_apart else together
         x = _layer(ops, f"encoder.{layer}", x, bias, shape.encoder.width, shape.encoder.head_width)
     alignment, found = _match(ops, inputs, x, across)
-    matches, counterpart, width = ops.join([*measures, *found]), alignment @ x, shape.reader_width
+    matches = ops.join([*measures, *found])
+    counterpart = alignment @ x
+    width = shape.reader_width
 
     compared = ops.drop(ops.join([x, abs(x - counterpart)]))
     read = ops.linear("reader.vectors", compared, width)
     read = ops.norm("reader.norm", read + ops.linear("reader.matches", matches, width, exact=True))
     for layer in range(shape.reader_layers):
         read = _layer(ops, f"reader.{layer}", read, together, width, READER_HEAD_WIDTH)
-    subwords = ops.linear("subwords", read, len(SUBWORD_OUTPUTS), exact=True)
+    subwords = ops.linear("subwords", read, len(heads.subword_names), exact=True)
 
     # Penalties add up over a sentence while assessments average, so both are pooled.
     faults = ops.apply("sigmoid", ops.linear("faults", read, 8, exact=True) - 2)
@@ -135,32 +152,33 @@ def run(ops: Operations, shape: Shape, inputs: Inputs) -> Outputs:
     for side in (source, target):
         length = ops.sum(side, 1)
         means.append(side.mT @ matches / length)
-        peaks = ops.max(read + (side - 1) * _BARRED, 1)
+        peaks = ops.max(read + (side - 1) * _MASK, 1)
         counts = ops.apply("log", ops.join([side.mT @ faults, length]) + 1)
         pooled += [side.mT @ read / length, peaks * 0.5, counts]
     summary = ops.linear("summary", ops.drop(ops.join([*pooled, *means])), width, exact=True)
     summary = ops.apply("gelu", summary)
-    sentence = ops.linear("sentence", summary, len(SENTENCE_OUTPUTS), exact=True)
+    sentence = ops.linear("sentence", summary, len(heads.sentence), exact=True)
     return Outputs(sentence, subwords, summary, ops.join(means))
 
 
 def embed(ops: Operations, shape: Shape, inputs: Inputs) -> Tensor:
     """Return the sum of the encoder's last vectors, for rows that hold only a source."""
-    x, bias = _placed(ops, inputs), (inputs.source @ inputs.source.mT - 1) * _BARRED
+    x = _with_positions(ops, inputs)
+    bias = (inputs.source @ inputs.source.mT - 1) * _MASK
     for layer in range(shape.layers):
         x = _layer(ops, f"encoder.{layer}", x, bias, shape.encoder.width, shape.encoder.head_width)
     return ops.sum(x, 1)
 
 
-def _placed(ops: Operations, inputs: Inputs) -> Tensor:
+def _with_positions(ops: Operations, inputs: Inputs) -> Tensor:
     x = inputs.vectors + ops.lookup("positions", inputs.positions)
     return ops.drop(ops.norm("embedding.norm", x))
 
 
 def _layer(ops: Operations, name: str, x: Tensor, bias: Tensor, width: int, head: int) -> Tensor:
     """A layer of BERT. Its weights may have fewer heads and inner units, if they were pruned."""
-    heard = ops.attend(ops.linear(f"{name}.qkv", x, 3 * width), bias, head)
-    x = ops.norm(f"{name}.mix_norm", x + ops.drop(ops.linear(f"{name}.mix", heard, width)))
+    attended = ops.attend(ops.linear(f"{name}.qkv", x, 3 * width), bias, head)
+    x = ops.norm(f"{name}.mix_norm", x + ops.drop(ops.linear(f"{name}.mix", attended, width)))
     inner = ops.apply("gelu", ops.linear(f"{name}.in", x, 4 * width))
     return ops.norm(f"{name}.out_norm", x + ops.drop(ops.linear(f"{name}.out", inner, width)))
 
@@ -174,7 +192,7 @@ def _match(
     alignment = ops.apply("softmax", cosines * _SHARPNESS + across)
     received = alignment.mT * (inputs.source + inputs.target).mT
     return alignment, [
-        ops.max(cosines + across * (2 / _BARRED), 2) * 4 - 2,
+        ops.max(cosines + across * (2 / _MASK), 2) * 4 - 2,
         ops.sum(ops.apply("softmax", across) * cosines, 2) * 4 - 1,
         ops.sum(alignment * received, 2) * 2 - 1,
         ops.apply("log", ops.sum(received, 2) + 0.2),

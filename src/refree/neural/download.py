@@ -12,10 +12,10 @@ from refree.neural.encoders import Encoder
 
 def fetch(encoder: Encoder, name: str) -> Path:
     """Return a checked file of the pinned revision. Hugging Face's own cache is tried first."""
-    path = _download(encoder, name, anew=False)
+    path = _download(encoder, name, force=False)
     if sha256_of(path) != encoder.checksums[name]:
         note(f"{path} is damaged, so it is fetched again.")
-        path = _download(encoder, name, anew=True)
+        path = _download(encoder, name, force=True)
         if sha256_of(path) != encoder.checksums[name]:
             raise DownloadError(
                 f"{name} of {encoder.repository} arrived with the wrong checksum. Check any proxy "
@@ -24,14 +24,14 @@ def fetch(encoder: Encoder, name: str) -> Path:
     return path
 
 
-def _download(encoder: Encoder, name: str, *, anew: bool) -> Path:
+def _download(encoder: Encoder, name: str, *, force: bool) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import constants, hf_hub_download
 
     try:
-        # The repository is public, so the user's token stays at home.
+        # The repository is public, so the user's token is not sent.
         found = hf_hub_download(
-            encoder.repository, name, revision=encoder.revision, token=False, force_download=anew
+            encoder.repository, name, revision=encoder.revision, token=False, force_download=force
         )
     except Exception as error:
         # The hub's errors come from whichever HTTP library its release uses, with no common base.

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from refree._util.arrays import Array
 from refree._util.storage import stored
-from refree.neural.architecture import SENTENCE_OUTPUTS, Inputs, Operations, Shape, Tensor, run
+from refree.neural.architecture import Inputs, Operations, Shape, Tensor, run
+from refree.neural.heads import FIRST_HEADS, Heads
 from refree.neural.runnable import Runnable
-from refree.neural.spans import doubtful_spans
+from refree.neural.spans import error_spans
 from refree.records import Span
 
 PRETRAINED = ("base", "lite")
@@ -23,20 +24,21 @@ class Network(Runnable):
     blend: Array
     """The score's weight for each sentence output, and then its intercept."""
     span_threshold: float
+    heads: Heads = FIRST_HEADS
 
     @property
     def output_sizes(self) -> dict[str, int]:
         """The length of each vector that it gives for a pair."""
         measures = self.weights["reader.matches.weight"].shape[1]
         return {
-            "sentence": len(SENTENCE_OUTPUTS),
+            "sentence": len(self.heads.sentence),
             "summary": self.shape.reader_width,
             "matches": 2 * measures,
         }
 
     def outputs(self, ops: Operations, inputs: Inputs) -> dict[str, Tensor]:
-        return run(ops, self.shape, inputs)._asdict()
+        return run(ops, self.shape, self.heads, inputs)._asdict()
 
-    def spans(self, target: str, doubts: Array, device: str) -> list[Span]:
+    def spans(self, target: str, probabilities: Array, device: str) -> list[Span]:
         offsets = self.runtime(device).subwords.offsets(target)
-        return doubtful_spans(target, offsets, doubts, self.span_threshold)
+        return error_spans(target, offsets, probabilities, self.span_threshold)

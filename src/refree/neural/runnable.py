@@ -12,7 +12,7 @@ from refree._util.cache import prepared
 from refree.neural.architecture import Inputs, Operations, Shape, Tensor
 from refree.neural.runtime import Runtime, check_device, is_quantised
 
-# Raise this when what `prepare` writes changes, so that older copies are passed over.
+# Raise this when what `export` writes changes, so that older copies are not used.
 _COPY_VERSION = 1
 
 _opening = threading.Lock()
@@ -32,11 +32,11 @@ class Runnable(ABC):
         quantised = is_quantised(device) and bool(self.weights)
 
         def build(folder: Path) -> None:
-            from refree.neural.preparing import prepare
+            from refree.neural.export import export
 
-            prepare(folder, self.shape, self.weights, self.outputs, quantised=quantised)
+            export(folder, self.shape, self.weights, self.outputs, quantised=quantised)
 
-        return prepared(f"{self._digest}-{'int8' if quantised else 'float32'}", build, cache)
+        return prepared(f"{self.cache_name}-{'int8' if quantised else 'float32'}", build, cache)
 
     def runtime(self, device: str = "cpu") -> Runtime:
         with _opening:
@@ -54,12 +54,22 @@ class Runnable(ABC):
         return {}
 
     @cached_property
-    def _digest(self) -> str:
-        digest = hashlib.sha256(
-            f"{_COPY_VERSION} {self.shape.encoder.revision} {self.shape}".encode()
-        )
+    def cache_name(self) -> str:
+        """A hash of everything that decides what `export` writes."""
+        digest = hashlib.sha256(f"{_COPY_VERSION} {_cache_key(self.shape)}".encode())
         for name in sorted(self.weights):
             # Another model's copy must not pass for this one's, even with the same bytes.
             weight = self.weights[name]
             digest.update(f"{name} {weight.dtype} {weight.shape}".encode() + weight.tobytes())
         return f"network-{digest.hexdigest()[:16]}"
+
+
+def _cache_key(shape: Shape) -> str:
+    """Changing this text renames every cached copy, which strands machines with no network."""
+    key = (
+        f"{shape.encoder.revision} Shape(encoder_name='{shape.encoder_name}', "
+        f"layers={shape.layers}, layers_apart={shape.layers_apart}, "
+        f"matched_layers={shape.matched_layers}, reader_layers={shape.reader_layers}, "
+        f"reader_width={shape.reader_width})"
+    )
+    return key if shape.version == 1 else f"{key} version {shape.version}"

@@ -39,7 +39,7 @@ class Runtime:
             return Words(self._folder / WORDS, self._width, ids)
 
     def run(self, words: Words, ids: Array, splits: Array) -> dict[str, Array]:
-        """Run rows of one length, whose targets begin at `splits`. Padding would sway rounding."""
+        """Run rows of one length, whose targets begin at `splits`. Padding would alter rounding."""
         length = ids.shape[1]
         inputs = layout(length, np.full(len(ids), length), splits)
         inputs["vectors"] = words[ids]
@@ -48,7 +48,7 @@ class Runtime:
 
     @contextmanager
     def _session(self) -> Iterator[Any]:
-        """Threads that share a session pass its buffers from core to core, and lose a tenth."""
+        """Threads that share a session pass its buffers from core to core, a 10% loss."""
         try:
             session = self._idle.pop()
         except IndexError:
@@ -125,6 +125,6 @@ def _reporting_damage(folder: Path) -> Iterator[None]:
         ) from error
     except (OSError, ValueError) as error:
         raise ModelError(
-            f"the cached copy {folder} is damaged ({error}). Mend it with `refree download MODEL`, "
-            "or delete that folder and run again."
+            f"the cached copy {folder} is damaged ({error}). Repair it with "
+            "`refree download MODEL`, or delete that folder and run again."
         ) from error

@@ -1,4 +1,4 @@
-"""From doubts about subwords to spans of words."""
+"""Turn the error probabilities of subwords into spans of words."""
 
 from collections.abc import Sequence
 
@@ -16,15 +16,16 @@ _WORD = regex.compile(
 )
 
 
-def doubtful_spans(
-    text: str, offsets: Sequence[tuple[int, int]], doubts: Array, threshold: float
+def error_spans(
+    text: str, offsets: Sequence[tuple[int, int]], probabilities: Array, threshold: float
 ) -> list[Span]:
     """A word's probability is its characters' mean. Words with no space between make one span."""
-    characters, read = np.zeros((2, len(text) + 1))
-    for (start, end), doubt in zip(offsets, doubts.tolist(), strict=True):
-        characters[start + 1 : end + 1], read[start + 1 : end + 1] = doubt, 1
+    characters, covered = np.zeros((2, len(text) + 1))
+    for (start, end), probability in zip(offsets, probabilities.tolist(), strict=True):
+        characters[start + 1 : end + 1] = probability
+        covered[start + 1 : end + 1] = 1
     starts, ends = np.array([word.span() for word in _WORD.finditer(text)], int).reshape(-1, 2).T
-    totals, counts = characters.cumsum(), read.cumsum()
+    totals, counts = characters.cumsum(), covered.cumsum()
     words = ratio(totals[ends] - totals[starts], counts[ends] - counts[starts])
     marked = words > threshold
     starts, ends, words = starts[marked], ends[marked], words[marked]

@@ -71,7 +71,7 @@ def windows(source: Text, target: Text, subwords: Subwords, words: Words) -> lis
 
 
 def _is_clean(parts: list[_Part], cuts: tuple[int, ...]) -> bool:
-    """Whether the cut is between sentences on both sides, and parts them in like shares."""
+    """Whether the cut is between sentences on both sides, and at a similar proportion."""
     shares = []
     for (ids, pauses), cut in zip(parts, cuts, strict=True):
         if cut == len(ids) or pauses[cut] < 1:
@@ -91,7 +91,7 @@ def _pauses(text: str, subwords: Subwords) -> Array:
 
 
 def _best_cut(longer: _Part, shorter: _Part, words: Words) -> tuple[int, int]:
-    """Cut near the middle, at pauses, where few subwords are parted from their likes."""
+    """Cut near the middle, at pauses, where few subwords are separated from their best matches."""
     (ids, pauses), (other_ids, other_pauses) = longer, shorter
     if len(other_ids) < 2:
         places = _middle(len(ids), len(ids) // 4)
@@ -100,16 +100,16 @@ def _best_cut(longer: _Part, shorter: _Part, words: Words) -> tuple[int, int]:
     own = _middle(len(ids), _REACH)
     others = _middle(len(other_ids), min(_REACH * 3 // 2 + len(other_ids) // 20, _MOST_REACH))
     cosines = _directions(words[ids[own]]) @ _directions(words[other_ids[others]]).T
-    likeness = np.exp(_SHARPNESS * cosines)
-    # A subword that is like many others, such as "the", links to none of them.
-    links = likeness**2 / (likeness.sum(axis=1, keepdims=True) * likeness.sum(axis=0))
-    # Chance links would pull the cut towards an end, where there are fewer to part.
+    similarity = np.exp(_SHARPNESS * cosines)
+    # A subword that is similar to many others, such as "the", links to none of them.
+    links = similarity**2 / (similarity.sum(axis=1, keepdims=True) * similarity.sum(axis=0))
+    # Chance links would pull the cut towards an end, where there are fewer to break.
     links -= _CHANCE_SHARE * np.outer(links.sum(axis=1), links.sum(axis=0)) / (links.sum() + 1e-9)
     before = np.pad(links.cumsum(axis=0).cumsum(axis=1), (1, 0))
-    parted = before[:-1, -1:] + before[-1:, :-1] - 2 * before[:-1, :-1]
+    broken = before[:-1, -1:] + before[-1:, :-1] - 2 * before[:-1, :-1]
     shares, other_shares = own[:, None] / len(ids), others / len(other_ids)
     drift = np.abs(shares - other_shares) * len(other_ids) / (len(other_ids) + 100)
-    merits = pauses[own, None] + other_pauses[others] - _LINK_COST * parted - _DRIFT_COST * drift
+    merits = pauses[own, None] + other_pauses[others] - _LINK_COST * broken - _DRIFT_COST * drift
     merits[np.abs(shares[:, 0] - 0.5) > 0.35] = merits[:, others == 0] = -np.inf
     cut, other_cut = np.unravel_index(merits.argmax(), merits.shape)
     return int(own[cut]), int(others[other_cut])

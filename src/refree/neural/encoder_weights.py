@@ -45,7 +45,7 @@ def read_layers(path: Path, layers: int) -> dict[str, Array]:
 
 
 def read_words(path: Path) -> Iterator[Array]:
-    """Yield the word vectors in blocks. Mapping the file anew keeps the rest out of memory."""
+    """Yield the word vectors in blocks. Reopening the file keeps the rest out of memory."""
     count = _open(path).get_slice(_WORDS).get_shape()[0]
     for block in range(WORD_BLOCKS):
         start, end = (count * index // WORD_BLOCKS for index in (block, block + 1))

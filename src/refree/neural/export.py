@@ -1,4 +1,4 @@
-"""Make the copy of a network that scoring runs: a graph, a table of words and their spellings."""
+"""Export a network for scoring: an ONNX graph, a table of word vectors and the vocabulary."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -7,7 +7,7 @@ import numpy as np
 
 from refree._util.arrays import Array
 from refree._util.progress import bar, note
-from refree.neural import public
+from refree.neural import encoder_weights
 from refree.neural.architecture import Inputs, Shape
 from refree.neural.download import fetch
 from refree.neural.encoders import WEIGHTS
@@ -16,7 +16,7 @@ from refree.neural.runtime import GRAPH, VOCABULARY, WORDS
 from refree.neural.word_table import write_word_table
 
 
-def prepare(
+def export(
     folder: Path,
     shape: Shape,
     weights: Mapping[str, Array],
@@ -31,10 +31,17 @@ def prepare(
     )
     encoder.subwords.copy(fetch(encoder, encoder.subwords.FILE), folder / VOCABULARY)
     path = fetch(encoder, WEIGHTS)
-    blocks = bar("Preparing", public.read_words(path), unit="blocks", total=public.WORD_BLOCKS)
+    blocks = bar(
+        "Preparing",
+        encoder_weights.read_words(path),
+        unit="blocks",
+        total=encoder_weights.WORD_BLOCKS,
+    )
     write_word_table(folder / WORDS, blocks)
 
-    graph = Graph({**public.read_layers(path, shape.layers), **weights}, quantised=quantised)
+    graph = Graph(
+        {**encoder_weights.read_layers(path, shape.layers), **weights}, quantised=quantised
+    )
     inputs = Inputs(
         graph.input("vectors", np.float32, encoder.width),
         graph.input("positions", np.int64),
