@@ -12,6 +12,7 @@ import orjson
 
 from refree._util.cache import cache_folder
 from refree._util.progress import note
+from refree.formats.permissions import set_mode
 from refree.formats.streams import reporting_write_errors
 from refree.records import Translation
 
@@ -34,17 +35,21 @@ def cached_bytes() -> int:
 
 
 class Memory:
-    """One translator's work, under hashes of the texts. If it cannot be used, the run goes on."""
+    """One translator's cache, keyed by hashes of the texts. A run goes on if it fails."""
 
     def __init__(self, identity: str, is_on: bool = True) -> None:
         self._path = memory_folder() / f"{_key(identity).hex()}.sqlite"
-        self._is_on, self._database = is_on, sqlite3.connect(":memory:", check_same_thread=False)
+        self._is_on = is_on
+        self._database = sqlite3.connect(":memory:", check_same_thread=False)
 
     def __enter__(self) -> Self:
-        with self._or_go_without():
+        with self._turned_off_on_error():
             if self._is_on:
                 self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
                 self._path.touch(0o600)
+                # A cache that was copied or restored may have come back with wider permissions.
+                set_mode(self._path.parent, 0o700)
+                set_mode(self._path, 0o600)
                 self._database.close()
                 self._database = sqlite3.connect(self._path, timeout=60, check_same_thread=False)
                 self._database.execute("CREATE TABLE IF NOT EXISTS kept (key PRIMARY KEY, value)")
@@ -55,7 +60,7 @@ class Memory:
 
     def recall(self, texts: Sequence[str]) -> dict[str, Translation]:
         found = {}
-        with self._or_go_without():
+        with self._turned_off_on_error():
             for text in texts if self._is_on else ():
                 rows = self._database.execute("SELECT value FROM kept WHERE key = ?", [_key(text)])
                 for (value,) in rows:
@@ -66,11 +71,11 @@ class Memory:
     def keep(self, translations: Mapping[str, Translation]) -> None:
         rows = ((_key(text), orjson.dumps([t.text, *t.scores])) for text, t in translations.items())
         if self._is_on:
-            with self._or_go_without(), self._database:
+            with self._turned_off_on_error(), self._database:
                 self._database.executemany("REPLACE INTO kept VALUES (?, ?)", rows)
 
     @contextmanager
-    def _or_go_without(self) -> Iterator[None]:
+    def _turned_off_on_error(self) -> Iterator[None]:
         try:
             yield
         except (OSError, sqlite3.Error, orjson.JSONDecodeError) as error:
