@@ -10,13 +10,14 @@ from typing import Any, TypeGuard
 from refree.errors import InputError
 from refree.formats.registry import FORMATS, lines_of
 from refree.formats.rows import Opening, Row
-from refree.formats.streams import PIPE, PathLike, extension_of, name_of
+from refree.formats.streams import OVERLONG_LINE, PIPE, PathLike, extension_of, name_of, will_read
 from refree.formats.tables import delimited, objects
 
 Data = PathLike | Iterable[Any]
 """A file or a folder, or an iterable of tuples or dicts, or a DataFrame."""
 
 UNDECODABLE = "undecodable"
+TOO_LONG = "too-long"
 
 _SURROGATE = re.compile("[\udc80-\udcff]")
 
@@ -41,15 +42,24 @@ def _names_a_file(text: str) -> bool:
 
 
 def files_in(folder: PathLike, without: PathLike | None = None) -> list[Path]:
-    """Return the files of known formats under a folder, less hidden ones and the output."""
-    output, found = Path(without or os.devnull).resolve(), []
+    """Return the files of known formats under a folder, except hidden ones and the output."""
+    output = Path(without or os.devnull).resolve()
+    found = []
     for path in sorted(Path(folder).rglob("*")):
         is_hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         is_known = extension_of(path) in FORMATS.keys() - {"txt"} and path.is_file()
-        found += [path] * (is_known and not is_hidden and not path.resolve().is_relative_to(output))
+        if is_known and not is_hidden and not _lies_in(path, output):
+            # The first file's output is written before the second is opened.
+            will_read(path)
+            found.append(path)
     if not found:
         raise InputError(f"{os.fspath(folder)} holds no file in a known format. Check the path.")
     return found
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    """A link that leads into the output is still an input."""
+    return (path.parent.resolve() / path.name).is_relative_to(folder)
 
 
 def read_rows(data: Data, needed: Sequence[str], how: Opening = Opening()) -> Iterator[Row]:  # noqa: B008
@@ -58,9 +68,10 @@ def read_rows(data: Data, needed: Sequence[str], how: Opening = Opening()) -> It
         return objects.read(data, needed)
     if Path(data).is_dir():
         return chain.from_iterable(read_rows(path, needed, how) for path in files_in(data))
+    will_read(data)
     read = _read_bare if how.scol or how.tcol else FORMATS[_format_of(data, needed, how)].read
     rows = iter(read(data, needed, how))
-    return map(_unless_undecodable, rows) if how.lenient else rows
+    return map(_flag_if_unreadable, rows) if how.lenient else rows
 
 
 def _format_of(path: PathLike, needed: Sequence[str], how: Opening) -> str:
@@ -83,7 +94,10 @@ def _read_bare(path: PathLike, needed: Sequence[str], how: Opening) -> Iterator[
     return delimited.read_bare(lines_of(path, how), name_of(path), places, how.lenient)
 
 
-def _unless_undecodable(row: Row) -> Row:
-    if row.raw and not row.raw.isascii() and _SURROGATE.search(row.raw):
-        row.skip = UNDECODABLE
+def _flag_if_unreadable(row: Row) -> Row:
+    if row.raw and not row.raw.isascii():
+        if OVERLONG_LINE in row.raw:
+            row.skip = TOO_LONG
+        elif _SURROGATE.search(row.raw):
+            row.skip = UNDECODABLE
     return row

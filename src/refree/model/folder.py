@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import shutil
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -13,13 +12,22 @@ import numpy as np
 from refree._util.storage import pack, unpack
 from refree._util.version import __version__
 from refree.errors import ModelError, OutputError
+from refree.formats.file_guard import (
+    current_use,
+    guarding_files,
+    recall_inputs,
+    record_input,
+    record_output,
+)
+from refree.formats.permissions import inherited_mode
 from refree.formats.streams import (
     PathLike,
-    partial_name,
+    make_folder,
     reporting_write_errors,
     sha256_of,
     write_whole,
 )
+from refree.formats.temporary import is_temporary, private_folder
 
 FORMAT = "refree-model"
 FORMAT_VERSION = 4
@@ -38,27 +46,33 @@ def check_destination(path: PathLike) -> None:
                 f"{path} exists and is not a refree model, so it is left alone. "
                 "Name a new or empty folder."
             )
+        for file in files_of_model(folder):
+            record_output(file)
         nearest = next(place for place in (folder, *folder.parents) if place.exists())
-        probe = partial_name(nearest / "probe")
-        probe.touch()
-        probe.unlink()
+        with private_folder(nearest):
+            pass
 
 
+@guarding_files()
 def write_model(model: object, path: PathLike) -> None:
     """Save so that, at every moment, the folder holds the whole old model or the whole new one."""
+    # A loaded model may be saved over itself.
+    recall_inputs(model, with_files=False)
     check_destination(path)
     folder = Path(path).resolve()
     with reporting_write_errors(str(path)):
         if folder.exists():
             _write_into(folder, model)
             return
-        partial = partial_name(folder)
-        try:
-            partial.mkdir(parents=True)
-            _write_into(partial, model)
-            partial.rename(folder)
-        finally:
-            shutil.rmtree(partial, ignore_errors=True)
+        make_folder(folder.parent)
+        with private_folder(folder.parent, folder.name) as private:
+            make_folder(new := private / "model")
+            _write_into(new, model)
+            new.rename(folder)
+
+
+def files_of_model(path: PathLike) -> list[Path]:
+    return [Path(path, _MANIFEST), *_arrays_in(Path(path))]
 
 
 def holds_model(path: PathLike) -> bool:
@@ -69,6 +83,8 @@ def read_model(path: PathLike, wanted: str = "base, lite or a folder from `refre
     folder = Path(path)
     if not holds_model(path):
         raise ModelError(f"{path} is not a model: it has no {_MANIFEST}. Name {wanted}.")
+    for own in files_of_model(folder):
+        record_input(own)
     try:
         manifest = _read_manifest(folder)
         if manifest["format_version"] > FORMAT_VERSION:
@@ -122,7 +138,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
 def _is_model_or_empty(folder: Path) -> bool:
     if not folder.is_dir():
         return False
-    names = [entry.name for entry in folder.iterdir() if not entry.match(".*.partial")]
+    names = [entry.name for entry in folder.iterdir() if not is_temporary(entry)]
     try:
         return not names or bool(_read_manifest(folder))
     except (OSError, ValueError):
@@ -134,12 +150,14 @@ def _is_model_or_empty(folder: Path) -> bool:
 def _write_into(folder: Path, model: object) -> None:
     """Add the new arrays under a name of their own; replacing the manifest is the one switch."""
     tree, arrays = pack(model)
-    before = {entry for entry in folder.iterdir() if _ARRAYS.fullmatch(entry.name)}
-    staged = named = partial_name(folder / "arrays")
-    try:
-        with write_whole(staged) as stream:
+    before = set(_arrays_in(folder))
+    with private_folder(folder, "arrays") as private:
+        with write_whole(staged := private / "arrays") as stream:
             np.savez(stream, allow_pickle=False, **arrays)
+        if holds_model(folder):
+            current_use().readers.limit(staged, inherited_mode(staged, folder / _MANIFEST))
         named = staged.replace(folder / f"arrays-{_digest(staged)}.npz")
+    try:
         manifest = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
@@ -156,6 +174,10 @@ def _write_into(folder: Path, model: object) -> None:
         raise
     for old in before - {named}:
         old.unlink()
+
+
+def _arrays_in(folder: Path) -> list[Path]:
+    return [entry for entry in folder.glob("arrays-*") if _ARRAYS.fullmatch(entry.name)]
 
 
 def _checksum(tree: Any) -> str:

@@ -15,7 +15,7 @@ class Pool:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.lines = 0
-        path.touch()
+        path.touch(0o600)
 
     @property
     def bytes(self) -> int:

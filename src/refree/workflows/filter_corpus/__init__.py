@@ -10,13 +10,14 @@ from typing import Any
 
 from refree._util.progress import bar, note
 from refree._util.storage import digest_of
+from refree.formats.file_guard import guarding_files
 from refree.formats.filtered import rejected_writer, write_kept
 from refree.formats.inputs import Data
 from refree.formats.rows import Row
 from refree.formats.streams import (
     PIPE,
     PathLike,
-    remove_partials,
+    is_stream,
     scratch_folder,
 )
 from refree.formats.treebanks.parses import ALREADY_READ
@@ -26,7 +27,6 @@ from refree.workflows.filter_corpus.cutoffs import at_least, best_share, checked
 from refree.workflows.filter_corpus.journal import Journal, Mark, open_journal
 from refree.workflows.filter_corpus.shards import (
     checksum_of,
-    is_device,
     outputs_of,
     shards_of,
     spooled,
@@ -49,6 +49,7 @@ class Filtered:
         return self.kept + self.rejected.total()
 
 
+@guarding_files()
 def filter_corpus(
     data: Data,
     output: PathLike | None = None,
@@ -73,7 +74,7 @@ def filter_corpus(
     reading = model.reading(options)
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
-        is_file = output is not None and output != PIPE and not is_device(Path(output))
+        is_file = output is not None and output != PIPE and not is_stream(output)
         run = (
             {"input": list(map(checksum_of, shards)), "model": digest_of(model)} if is_file else {}
         )
@@ -82,8 +83,6 @@ def filter_corpus(
         )
         rule = min_score, max_score, keep, str(rejected)
         journal.begin(run | {"options": [_settings(options), *rule]})
-        for path in {*places, rejected} - {None, PIPE}:
-            remove_partials(Path(path or ""))
         if keep is not None:
             shards = [spooled(shard, scratch / str(n)) for n, shard in enumerate(shards)]
 

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from refree.errors import InputError, OutputError
+from refree.formats.file_guard import claiming, record_output
+from refree.formats.permissions import PRIVATE_FILE, set_mode
 from refree.formats.rows import Row
 from refree.formats.streams import reporting_write_errors
 from refree.formats.tables.jsonl import plain_json
@@ -21,21 +23,24 @@ BLOCK_ROWS = 250
 
 
 class Journal:
-    """Its first line says what the run is, and each further line has a block of rows' marks."""
+    """Its first line says what the run is, and each further line has a block of rows' scores."""
 
     def __init__(self, path: Path, stream: IO[bytes]) -> None:
-        self._path, self._stream = path, stream
+        self._path = path
+        self._stream = stream
+        self.has_begun = False
+        """Whether the file is known to be this run's, and so may be changed or deleted."""
 
     def begin(self, run: dict[str, Any]) -> None:
         """Refuse the journal of another run, and drop a last line that was cut short."""
         self._stream.seek(0)
-        end = 0
-        for line in self._stream:
-            if not line.endswith(b"\n"):
-                break
-            if not end and (changed := _changes(line, run)):
-                raise self._refusal(changed)
-            end += len(line)
+        first = self._stream.readline()
+        if not _as_line(run).startswith(first) and (changed := _changes(first, run)):
+            raise self._refusal(changed)
+        self.has_begun = True
+        set_mode(self._path, PRIVATE_FILE)
+        self._stream.seek(0)
+        end = sum(len(line) for line in self._stream if line.endswith(b"\n"))
         self._stream.truncate(end)
         if not end:
             self._add(run)
@@ -44,7 +49,7 @@ class Journal:
         return (mark for _, marks in self._blocks() for mark in marks)
 
     def replay(self, rows: Iterator[Row]) -> Iterator[tuple[Row, Mark]]:
-        """Take as many rows as have marks already."""
+        """Take as many rows as have scores already."""
         for checksum, marks in self._blocks():
             block = list(islice(rows, len(marks)))
             if _checksum(block) != checksum:
@@ -65,7 +70,7 @@ class Journal:
 
     def _add(self, value: Any) -> None:
         with reporting_write_errors(str(self._path)):
-            self._stream.write(json.dumps(value).encode() + b"\n")
+            self._stream.write(_as_line(value))
             self._stream.flush()
 
     def _refusal(self, what: str) -> InputError:
@@ -78,39 +83,52 @@ class Journal:
 @contextmanager
 def open_journal(path: Path) -> Iterator[Journal]:
     """It is deleted once the run has finished."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0)
-    try:
+    with claiming(path, str(path)), _locked(path):
         with reporting_write_errors(str(path)):
-            try:
-                lock.acquire()
-            except Timeout as error:
-                raise OutputError(
-                    f"another run is writing {path}. Wait for it, or give -o another name."
-                ) from error
-            stream = os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "a+b")
+            flags = os.O_RDWR | os.O_CREAT | os.O_APPEND
+            stream = os.fdopen(os.open(path, flags, PRIVATE_FILE), "a+b")
+        journal = Journal(path, stream)
+        is_finished = False
         try:
-            yield Journal(path, stream)
+            yield journal
+            is_finished = True
         finally:
             # Closing would repeat a write that has failed, and been reported, already.
             with suppress(OSError):
                 stream.close()
-        path.unlink()
+            # A run that scored nothing must not stand in the way of the next.
+            if is_finished or (journal.has_begun and not _has_scores(path)):
+                path.unlink()
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock_file = path.with_name(f".{path.name}.lock")
+    record_output(lock_file)
+    lock = FileLock(lock_file, timeout=0, mode=PRIVATE_FILE)
+    with reporting_write_errors(str(path)):
+        try:
+            lock.acquire()
+        except Timeout as error:
+            raise OutputError(
+                f"another run is writing {path}. Wait for it, or give -o another name."
+            ) from error
+    try:
+        yield
     finally:
-        if lock.is_locked:
-            lock.release()
-            Path(lock.lock_file).unlink(missing_ok=True)
-            _remove_if_empty(path)
+        lock.release()
+        lock_file.unlink(missing_ok=True)
 
 
-def _remove_if_empty(path: Path) -> None:
-    """A run that scored nothing must not stand in the way of the next."""
-    if path.exists():
-        with path.open("rb") as stream:
-            is_empty = len(list(islice(stream, 2))) < 2
-        if is_empty:
-            path.unlink()
+def _has_scores(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return len(list(islice(stream, 2))) == 2
+
+
+def _as_line(value: Any) -> bytes:
+    return json.dumps(value).encode() + b"\n"
 
 
 def _changes(line: bytes, run: dict[str, Any]) -> str:

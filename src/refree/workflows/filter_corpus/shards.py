@@ -1,30 +1,38 @@
 """The inputs of a filter, and where the rows of each go."""
 
 import shutil
-import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from refree.errors import OutputError
 from refree.formats.inputs import Data, each_input, files_in, is_path
+from refree.formats.permissions import PRIVATE_FILE, PRIVATE_FOLDER
 from refree.formats.registry import FORMATS
 from refree.formats.streams import (
     PIPE,
     PathLike,
     extension_of,
-    refuse_to_overwrite,
+    is_stream,
+    make_folder,
+    name_of,
+    open_input,
     reporting_write_errors,
     sha256_of,
+    will_read,
+    will_write,
 )
 
 
 def shards_of(data: Data) -> list[Any]:
-    return [
-        shard
-        for one in each_input(data)
-        for shard in (files_in(one) if is_path(one) and Path(one).is_dir() else [one])
-    ]
+    shards = []
+    for one in each_input(data):
+        if is_path(one) and Path(one).is_dir():
+            shards.extend(files_in(one))
+            continue
+        if is_path(one):
+            will_read(one)
+        shards.append(one)
+    return shards
 
 
 def outputs_of(
@@ -32,42 +40,43 @@ def outputs_of(
 ) -> list[PathLike | None]:
     """Return each shard's output, which may be the same for all."""
     files = [shard for shard in shards if is_path(shard)]
-    places: list[PathLike | None] = [output] * len(shards)
-    if (
-        output is not None
-        and output != PIPE
-        and (Path(output).is_dir() or (len(files) > 1 and extension_of(output) not in FORMATS))
-    ):
-        places = [Path(output, Path(shard).name) for shard in files]
-        if len({*places}) < len(shards) or PIPE in files:
-            raise OutputError("the inputs have no names, or the same ones. Give -o one file.")
-        with reporting_write_errors(str(output)):
-            Path(output).mkdir(parents=True, exist_ok=True)
-    for place in {*places, rejected}:
-        refuse_to_overwrite(place, files)
-    if rejected and Path(rejected).resolve() in [Path(place or PIPE).resolve() for place in places]:
-        raise OutputError("--rejected names the output. Give it a file of its own.")
+    others = [] if rejected is None else [rejected]
+    if output is None or not _is_folder(output, len(files)):
+        will_write(output, *others)
+        return [output] * len(shards)
+    places: list[PathLike | None] = [Path(output, Path(shard).name) for shard in files]
+    if len({*places}) < len(shards) or PIPE in files:
+        raise OutputError("the inputs have no names, or the same ones. Give -o one file.")
+    will_write(*places, *others)
+    make_folder(Path(output))
     return places
 
 
-def is_device(path: Path) -> bool:
-    return path.exists() and not (path.is_file() or path.is_dir())
+def _is_folder(output: PathLike, inputs: int) -> bool:
+    if output == PIPE or is_stream(output):
+        return False
+    return Path(output).is_dir() or (inputs > 1 and extension_of(output) not in FORMATS)
 
 
 def checksum_of(data: Any) -> str | None:
     """A pipe is checked as it is read again."""
-    return sha256_of(Path(data)) if is_path(data) and Path(data).is_file() else None
+    return sha256_of(Path(data)) if _is_regular_file(data) else None
 
 
 def spooled(data: Any, folder: Path) -> Any:
     """Return something that can be read twice."""
     if not is_path(data):
         return data if hasattr(data, "__len__") else list(data)
-    if data != PIPE and not is_device(Path(data)):
+    if data != PIPE and not is_stream(data):
         return data
-    with reporting_write_errors(str(folder)), ExitStack() as stack:
-        folder.mkdir()
-        path = folder / ("standard input" if data == PIPE else Path(data).name)
-        source = sys.stdin.buffer if data == PIPE else stack.enter_context(Path(data).open("rb"))
-        shutil.copyfileobj(source, stack.enter_context(path.open("wb")))
+    path = folder / Path(name_of(data)).name
+    with reporting_write_errors(str(folder)):
+        folder.mkdir(PRIVATE_FOLDER)
+        path.touch(PRIVATE_FILE)
+        with open_input(data) as source, path.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
     return path
+
+
+def _is_regular_file(data: Any) -> bool:
+    return is_path(data) and data != PIPE and not is_stream(data) and Path(data).is_file()
