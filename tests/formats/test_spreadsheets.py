@@ -105,7 +105,9 @@ def test_a_csv_opens_in_the_spreadsheet_that_saved_it(cli, workbook):
     Path("a.csv").write_text("sep=;\nsource;target;price\n=A1;Grüße;1,5\n", "utf-8-sig")
     cli("score", "a.csv", "-m", "lite", "-o", "out.csv")
     header, row = Path("out.csv").read_text("utf-8").splitlines()
-    assert header.startswith("\ufeffsource;target;price;score") and row.startswith("=A1;Grüße;1,5;")
+    assert header.startswith("\ufeffsource;target;price;score") and row.startswith(
+        "'=A1;Grüße;1,5;"
+    )
     assert "." not in row
     cli("score", workbook, "-m", "lite", "-o", "out.csv")
     with Path("out.csv").open(encoding="utf-8-sig", newline="") as file:

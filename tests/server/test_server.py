@@ -12,7 +12,7 @@ import httpx
 import pytest
 
 import refree
-from refree.formats.tables import objects
+from refree.formats.tables import python_data
 from refree.server import batching
 from refree.server.batching import Batcher, OverloadError
 from tests.helpers import labelled_rows, run_process
@@ -113,7 +113,7 @@ class SlowModel:
 
 def test_waiting_requests_share_batches_up_to_a_limit(monkeypatch):
     monkeypatch.setattr(batching, "MOST_WAITING_SEGMENTS", 305)
-    model, rows = SlowModel(), list(objects.read(PAIRS * 8, ()))
+    model, rows = SlowModel(), list(python_data.read(PAIRS * 8, ()))
     batcher = Batcher(model, 1, {})
     large = batcher.submit(rows[:300], {}, 0)
     model.has_begun.wait()

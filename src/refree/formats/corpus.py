@@ -1,26 +1,29 @@
 """Unlabelled text: source TAB target, or one sentence a line. Quotation marks are only text."""
 
 import os
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, dropwhile, islice
 from typing import Any
 
 from refree._util.progress import note
 from refree.errors import InputError
+from refree.formats.rows import find_column
 from refree.formats.streams import PathLike, extension_of, name_of, read_lines
+from refree.formats.tables import python_data
+from refree.formats.tables.sampling import sample_of
 
 CorpusData = PathLike | Iterable[Any]
 """A corpus file, or pairs or sentences in an iterable or a DataFrame."""
 
 _SAMPLE_LINES = 500
-_HEADERS = (["source", "target"], ["src", "mt"], ["src", "tgt"])
 _NOT_CORPORA = ("csv", "jsonl", "ndjson", "json", "xlsx", "parquet", "tmx")
 
 
 class Corpus:
     """One corpus, read once, as a stream.
 
-    It is parallel if most of its first lines hold a tab. Columns past the second are not text.
+    It is parallel if most of its first lines hold a tab. The sides are the columns named
+    source and target, or else the first two.
     """
 
     def __init__(self, data: CorpusData, *, swap: bool = False, encoding: str | None = None):
@@ -31,12 +34,10 @@ class Corpus:
                     f"{self.name}: a corpus is plain text, with source TAB target or one sentence "
                     "on each line. Save it that way, as .tsv or .txt."
                 )
+            self._lines = _below_header(self._lines)
         else:
-            items = data.itertuples(index=False) if hasattr(data, "itertuples") else data
-            self.name, self._lines = "the corpus", map(_as_line, items)
-        self._head = list(islice(filter(str.strip, self._lines), _SAMPLE_LINES))
-        if self._head and self._head[0].lower().split()[:3] in _HEADERS:
-            del self._head[0]
+            self.name, self._lines = "the corpus", map(_as_line, python_data.items_of(data))
+        self._head = sample_of(filter(str.strip, self._lines), len, _SAMPLE_LINES)
         if not self._head:
             raise InputError(f"{self.name}: the corpus is empty. Give a file with text in it.")
         tabbed = sum("\t" in line.strip() for line in self._head)
@@ -72,8 +73,35 @@ class Corpus:
         return [second, first] if self.swapped else [first, second]
 
 
+def _side_columns(names: Collection[Any]) -> list[Any]:
+    """Return the names of the source and target columns, if both are there."""
+    source = find_column("source", names)
+    target = find_column("target", names) or find_column("tgt", names)
+    return [source, target] if source and target else []
+
+
+def _below_header(lines: Iterator[str]) -> Iterator[str]:
+    """Drop a header, if there is one, and keep only the two columns that it names."""
+    lines = dropwhile(lambda line: not line.strip(), lines)
+    first = next(lines, "")
+    names = first.split("\t")
+    places = [names.index(name) for name in _side_columns(names)]
+    if not places:
+        return chain([first], lines)
+    if places == [0, 1]:
+        return lines
+    rows = (line.split("\t") + [""] * len(names) for line in lines)
+    return (f"{cells[places[0]]}\t{cells[places[1]]}" for cells in rows)
+
+
 def _as_line(item: Any) -> str:
-    texts = [item] if isinstance(item, str) else item
-    if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
-        raise InputError("a corpus in memory is a list of sentences or of (source, target) pairs.")
-    return "\t".join(" ".join(text.split()) for text in texts)
+    if (fields := python_data.fields_by_name(item)) is None:
+        cells = python_data.cells_of(item)
+    else:
+        cells = [fields[name] for name in _side_columns(fields) or fields]
+    if cells is None or not all(isinstance(cell, str | None) for cell in cells[:2]):
+        raise InputError(
+            f"the corpus holds a {type(item).__name__} that is not a sentence or a pair. "
+            "Pass a list of those, or a data frame with the columns source and target."
+        )
+    return "\t".join(" ".join((cell or "").split()) for cell in cells[:2])

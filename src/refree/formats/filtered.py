@@ -3,16 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from typing import Any
 
+from refree._util.progress import note
 from refree.errors import OutputError
 from refree.formats.inputs import UNDECODABLE
 from refree.formats.outputs import write_rows
 from refree.formats.registry import WRITABLE
 from refree.formats.rows import Origin, Row, free_name, free_names
 from refree.formats.streams import PIPE, PathLike, extension_of, open_output
+from refree.formats.tables.delimited_writer import TableWriter
+from refree.formats.tables.formulas import is_formula
 from refree.formats.tables.jsonl import plain_json
 
 _JSONL = ("jsonl", "ndjson")
+_TABLES = ("csv", "tsv")
 
 
 def write_kept(sifted: Iterable[tuple[Row, bool]], path: PathLike | None) -> None:
@@ -25,6 +30,7 @@ def write_kept(sifted: Iterable[tuple[Row, bool]], path: PathLike | None) -> Non
     is_converted = origin is None or format in others - {origin.format, extension_of(origin.name)}
     if is_converted and (first or format in others):
         return write_rows(((row, {}) for row in rows), path)
+    formulas = 0
     with open_output(path) as output:
         output.write((origin and origin.header) or "")
         for row in rows:
@@ -33,38 +39,80 @@ def write_kept(sifted: Iterable[tuple[Row, bool]], path: PathLike | None) -> Non
                     f"{row.origin.name} has other columns than {origin.name}. Give -o a folder."
                 )
             output.write(_ended(row.raw or ""))
+            if row.origin.delimiter:
+                formulas += sum(map(is_formula, row.fields.values()))
+    if formulas:
+        note(
+            f"Kept rows are copied exactly, so {formulas:,} of their cells would run as formulas "
+            "in a spreadsheet, as in the input. To open them in one, write .xlsx."
+        )
     return None
 
 
 @contextmanager
 def rejected_writer(path: PathLike | None) -> Iterator[Callable[[Row, float | None, str], None]]:
-    """JSONL has each row's fields; anything else has its text, with two more cells."""
+    """Rejected rows go to a table if the extension or else the input is one, or to JSONL."""
     if path is None:
         yield lambda row, score, reason: None
         return
-    format, names = extension_of(path), list[str]()
+    format = extension_of(path)
     if format in ("xlsx", "parquet"):
         raise OutputError(
-            f"{path}: rejected rows may be ragged. Write them as .jsonl or as the input is."
+            f"{path}: rejected rows may be ragged. Write them as .jsonl, .csv or .tsv."
         )
+    table: _RejectedTable | None = None
     # Bytes that could not be decoded are written back, but JSON must stay UTF-8.
     with open_output(path, "backslashreplace" if format in _JSONL else "surrogateescape") as output:
 
         def write(row: Row, score: float | None, reason: str) -> None:
-            text, join = (row.raw or "").rstrip("\r\n"), row.origin.delimiter.join
-            if format in _JSONL or not row.origin.delimiter:
-                is_read = row.fields and row.skip != UNDECODABLE
-                fields = dict(row.fields) if is_read else {"text": text}
+            nonlocal table
+            if format in _JSONL or not (format in _TABLES or row.origin.delimiter):
+                fields = _readable_fields(row)
                 added = {"place": row.place, "score": score, "reason": reason}
                 fields |= {free_name(name, fields): value for name, value in added.items()}
                 output.write(plain_json(fields) + "\n")
                 return
-            if not names and row.origin.header:
-                names.extend(free_names(["score", "reason"], row.fields))
-                output.write(join([row.origin.header.rstrip("\r\n"), *names]) + "\n")
-            output.write(join([text, "" if score is None else str(score), reason]) + "\n")
+            if table is None:
+                table = _RejectedTable(format, row)
+                output.write(table.header())
+            output.write(table.line(row, score, reason))
 
         yield write
+    if table:
+        table.writer.note_escaped()
+
+
+class _RejectedTable:
+    """Rows that need not fit the header, each with its score and reason."""
+
+    def __init__(self, format: str, first: Row) -> None:
+        self._origin = origin = first.origin
+        self._columns = list(origin.header_cells or _readable_fields(first))
+        if format not in _TABLES or (origin.delimiter and format == extension_of(origin.name)):
+            format = origin.format
+        self.writer = TableWriter(format, origin, self._columns)
+
+    def header(self) -> str:
+        if self._origin.header is None:
+            return ""
+        return self.writer.header(free_names(["score", "reason"], self._columns))
+
+    def line(self, row: Row, score: float | None, reason: str) -> str:
+        if row.origin.delimiter:
+            values = list(row.fields.values() or row.anchor)
+        elif (fields := _readable_fields(row)).keys() <= set(self._columns):
+            values = [fields.get(column) for column in self._columns]
+        else:
+            values = [plain_json(fields)]
+        if row.origin.header is not None:
+            values += [""] * (len(self._columns) - len(values))
+        return self.writer.line_of_values(values, row.origin, {"score": score, "reason": reason})
+
+
+def _readable_fields(row: Row) -> dict[str, Any]:
+    if row.fields and row.skip != UNDECODABLE:
+        return dict(row.fields)
+    return {"text": (row.raw or "").rstrip("\r\n")}
 
 
 def _layout(origin: Origin) -> tuple[str, str, str]:

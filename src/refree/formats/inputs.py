@@ -11,7 +11,7 @@ from refree.errors import InputError
 from refree.formats.registry import FORMATS, lines_of
 from refree.formats.rows import Opening, Row
 from refree.formats.streams import OVERLONG_LINE, PIPE, PathLike, extension_of, name_of, will_read
-from refree.formats.tables import delimited, objects
+from refree.formats.tables import delimited, python_data
 
 Data = PathLike | Iterable[Any]
 """A file or a folder, or an iterable of tuples or dicts, or a DataFrame."""
@@ -65,7 +65,7 @@ def _lies_in(path: Path, folder: Path) -> bool:
 def read_rows(data: Data, needed: Sequence[str], how: Opening = Opening()) -> Iterator[Row]:  # noqa: B008
     """Stream rows. The `needed` columns find a table's header and name a tuple's items."""
     if not is_path(data):
-        return objects.read(data, needed)
+        return python_data.read(data, needed)
     if Path(data).is_dir():
         return chain.from_iterable(read_rows(path, needed, how) for path in files_in(data))
     will_read(data)

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 
 from refree.errors import InputError
 from refree.formats.rows import Origin, Reader, Row, find_column
 from refree.formats.streams import PathLike, name_of, read_lines
 from refree.formats.tables import delimited, jsonl
+from refree.formats.tables.sampling import sample_of
 from refree.formats.treebanks import conllu, penn
 
 _JSON_OBJECT = re.compile(r'\s*\{\s*"[^"\n]+"\s*:')
-_ASIDE = re.compile(rf"\s*$|{penn.COMMENT}")
+_BLANK_OR_COMMENT = re.compile(rf"\s*$|{penn.COMMENT}")
 _BRACKETS = re.compile(rf"\s*\(\s*(?:[^\s()]*\s*(?:\(|$)|\)\s*$)|{penn.UNPARSED}")
 _CONLLU = re.compile(r"[0-9][-.0-9]*(?:\t[^\t]*){7}")
 
@@ -21,7 +22,7 @@ def read(
 ) -> Iterator[Row]:
     """Read JSONL or a table with a header, as Excel saves one, if it is that; else lines."""
     lines = iter(lines)
-    head = list(islice(lines, delimited.HEADER_WITHIN))
+    head = sample_of(lines, len, delimited.HEADER_WITHIN)
     if _JSON_OBJECT.match("".join(head)):
         yield from jsonl.read(chain(head, lines), name, needed, lenient)
         return
@@ -48,15 +49,17 @@ def read(
 
 def tree_reader(head: Sequence[str]) -> Reader | None:
     """Return the reader of the trees that a file begins with, if it does."""
-    first = next((line for line in head if not _ASIDE.match(line)), "")
-    return (
-        penn.TreeFile if _BRACKETS.match(first) else conllu.read if _CONLLU.match(first) else None
-    )
+    first = next((line for line in head if not _BLANK_OR_COMMENT.match(line)), "")
+    if _BRACKETS.match(first):
+        return penn.TreeFile
+    return conllu.read if _CONLLU.match(first) else None
 
 
 def _has_header(head: Sequence[str], needed: Sequence[str]) -> bool:
     position, delimiter, cells = delimited.likeliest_header(head, needed)
-    named = any(find_column(column, cells) is not None for column in needed)
+    found = [find_column(column, cells) is not None for column in needed]
+    # Further down, a corpus may well hold a pair such as "Source TAB Quelle".
+    named = any(found) and (all(found) or position == 0)
     # Where bare lines would do, a sentence such as "Source, unknown" must not pass for a header.
     plain = len(needed) > 1 or delimiter == "\t" or " " not in head[position].strip()
     return named and len(cells) > 1 and plain

@@ -12,7 +12,7 @@ _REMEDY = "Write each line as: id ||| translation ||| Name= scores ||| total"
 
 
 class NBestList:
-    """Gives the best translation of each sentence, once. The first one's scores name all."""
+    """The best translation of each sentence, read once. The first one sets the scores' names."""
 
     def __init__(self, path: PathLike, encoding: str | None = None) -> None:
         self.name = name_of(path)
@@ -41,8 +41,8 @@ class NBestList:
                 yield html.unescape(cells[1].strip()), scores
             elif identifier != last or last < 0:
                 raise InputError(
-                    f"{place}: the id is {identifier} where {last + 1} is due. Give every sentence "
-                    "an entry, numbered from 0."
+                    f"{place}: the id is {identifier} where {last + 1} is expected. Give every "
+                    "sentence an entry, numbered from 0."
                 )
 
 

@@ -20,7 +20,7 @@ from refree.formats.streams import (
     read_bytes,
     starts_with_a_mark,
 )
-from refree.formats.tables import jsonl, objects
+from refree.formats.tables import jsonl, python_data
 from refree.scale import Scale
 
 
@@ -85,7 +85,7 @@ def _needs_a_mark(format: str, source: Any, own: str, encoding: str | None) -> b
 def write_parses(parses: Iterable[dict[str, Any]], path: PathLike | None = None) -> None:
     """Write a parser's rows: only their trees, a line each, unless the extension is a table's."""
     if path is not None and extension_of(path) in {*WRITABLE} - {"txt"}:
-        write_rows(((row, {}) for row in objects.read(parses, ())), path)
+        write_rows(((row, {}) for row in python_data.read(parses, ())), path)
         return
     with open_output(path) as output:
         output.writelines(f"{parse['target']}\n" for parse in parses)

@@ -9,7 +9,7 @@ from refree.formats.localisation import po, tmx, xliff
 from refree.formats.localisation.bilingual import Document
 from refree.formats.rows import Opening, Reader, Result, Row
 from refree.formats.streams import PathLike, name_of, read_lines
-from refree.formats.tables import delimited, jsonl, parquet, review_list, workbook
+from refree.formats.tables import delimited, delimited_writer, jsonl, parquet, review_list, workbook
 from refree.formats.treebanks import conllu, penn
 
 LineWriter = Callable[[Iterable[Result]], Iterator[str]]
@@ -56,9 +56,9 @@ def lines_of(path: PathLike, how: Opening) -> Iterator[str]:
 
 _BY_EXTENSIONS = {
     "jsonl ndjson": table(jsonl.read, jsonl.write),
-    "csv": table(delimited.read, delimited.write_csv),
-    "tsv": table(delimited.read, delimited.write_tsv),
-    "txt": table(lines.read, delimited.write_tsv),
+    "csv": table(delimited.read, delimited_writer.write_csv),
+    "tsv": table(delimited.read, delimited_writer.write_tsv),
+    "txt": table(lines.read, delimited_writer.write_tsv),
     "mrg ptb psd penn trees": trees(penn.TreeFile),
     "conllu conll": trees(conllu.read, conllu.write),
     "xlf xliff sdlxliff mqxliff mxliff": document(xliff.Xliff),

@@ -31,6 +31,11 @@ def find_column(name: str, columns: Iterable[Any]) -> Any:
     return next((plain[key] for key in (wanted, *_ALIASES.get(wanted, ())) if key in plain), None)
 
 
+def is_missing(value: Any) -> bool:
+    """Null and NaN are missing. A text such as "None" or "NA" is not."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
 def has_decimal_comma(cell: str) -> bool:
     """Tell whether a cell is a number whose comma can only be a decimal mark."""
     return bool(_COMMA_NUMBER.fullmatch(cell)) and not _MAYBE_THOUSANDS.fullmatch(cell)
@@ -74,6 +79,8 @@ class Origin:
     """The columns that plainly write 0,5 for a half, which settles what 1,234 means in them."""
     header: str | None = ""
     """A table's header as it was written; None if it has none."""
+    header_cells: tuple[str, ...] = ()
+    """Its cells, which may be empty or repeat each other, unlike the names of fields."""
     document: Any = None
     """A `Document` that its rows can be written back into."""
 
@@ -97,7 +104,7 @@ class Row:
     """As its file gives them, with "" for one that it does not."""
     lost_tags: bool = False
     anchor: Any = None
-    """Its place in its document."""
+    """Its place in its document, or the cells of a ragged row."""
     raw: str | None = None
     """As it was written, in a table or JSONL."""
     shard: int = 0
@@ -123,11 +130,11 @@ class Row:
         value = self.value(name)
         if isinstance(value, str):
             return value
-        if isinstance(value, list | tuple | dict | bytes):
+        if isinstance(value, Collection):
             raise InputError(
                 f"{self.place}: '{name}' holds a {type(value).__name__}. Give it one string."
             )
-        return "" if str(value).lower() in _NO_VALUE else str(value)
+        return "" if is_missing(value) else str(value)
 
     def number(self, name: str, *, required: bool = True) -> float:
         """Return a field as a finite number or, if it is empty and not required, as NaN."""

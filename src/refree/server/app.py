@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from refree._util.threads import worker_count
 from refree._util.version import __version__
 from refree.errors import InputError, RefreeError
-from refree.formats.tables import objects
+from refree.formats.tables import python_data
 from refree.model.model import Model
 from refree.report.pages import page
 from refree.server.batching import Batcher, OverloadError
@@ -93,7 +93,7 @@ def make_app(
             raise HTTPException(
                 413, f"a request may have {MOST_SEGMENTS:,} segments. Send fewer at a time."
             )
-        rows = list(objects.read(map(dict, question.segments), ()))
+        rows = list(python_data.read(map(dict, question.segments), ()))
         asked = {"langs": question.langs or langs, "spans": question.spans}
         try:
             found = await asyncio.wrap_future(

@@ -17,7 +17,8 @@ def read(
 ) -> Iterator[Row]:
     origin = Origin(name)
     for number, raw in enumerate(lines, 1):
-        if not (line := raw.strip()):
+        # Files that were joined with `cat` may each have begun with a byte order mark.
+        if not (line := raw.strip().removeprefix("\ufeff")):
             continue
         try:
             # Unlike orjson, this keeps large integers exact and reads the NaN that Python writes.
@@ -45,5 +46,8 @@ def write(results: Iterable[Result]) -> Iterator[str]:
 
 
 def plain_json(value: Any) -> str:
-    """Dates and other values that JSON lacks become text."""
-    return json.dumps(value, ensure_ascii=False, default=str)
+    """Dates and other values that JSON lacks become text, and NaN and infinity become null."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    if "NaN" in text or "Infinity" in text:
+        return json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False)
+    return text

@@ -7,37 +7,91 @@ from typing import IO, Any
 from refree._util.extras import optional
 from refree.errors import InputError, OutputError
 from refree.formats.rows import Opening, Origin, Result, Row, as_cell, find_column, missing_column
-from refree.formats.streams import PIPE, PathLike, name_of, read_bytes
+from refree.formats.streams import LINE_LIMIT, PIPE, PathLike, name_of, read_bytes
 
-_BATCH_ROWS, _GROUP_ROWS = 1000, 20_000
+_BATCH_ROWS = 1000
+_GROUP_ROWS = 20_000
+_BATCH_BYTES = 100_000_000
+# Real text packs 3 to 30 times, and a decompression bomb 1,000 times.
+_MAX_RATIO = 100
 
 
 def read(path: PathLike, needed: Sequence[str], how: Opening) -> Iterator[Row]:
     arrow, parquet = optional("pyarrow", "parquet"), optional("pyarrow.parquet", "parquet")
-    origin, number = Origin(name_of(path), "parquet", "row"), 0
+    origin = Origin(name_of(path), "parquet", "row")
+    number = 0
     try:
-        is_stream = path == PIPE or str(path).endswith(".gz")
-        with parquet.ParquetFile(
-            arrow.BufferReader(read_bytes(path)) if is_stream else path
-        ) as file:
-            for name in needed:
-                if find_column(name, file.schema_arrow.names) is None:
-                    raise missing_column(origin.name, name, file.schema_arrow.names)
-            texts = [find_column(name, file.schema_arrow.names) for name in needed]
-            for batch in file.iter_batches(_BATCH_ROWS):
+        is_stream = path == PIPE or str(path).lower().endswith(".gz")
+        source = arrow.py_buffer(read_bytes(path)) if is_stream else path
+        with parquet.ParquetFile(source) as file:
+            names = file.schema_arrow.names
+            texts = [find_column(name, names) for name in needed]
+            if None in texts:
+                raise missing_column(origin.name, needed[texts.index(None)], names)
+            if len(set(names)) < len(names):
+                raise InputError(f"{origin.name}: two columns have the same name. Rename one.")
+            for batch in _batches(file, source, origin.name):
                 for place, fields in enumerate(batch.to_pylist()):
-                    # Some writers leave text unmarked.
+                    # Some writers store text as plain bytes.
                     fields |= {n: fields[n].decode() for n in texts if type(fields[n]) is bytes}
-                    yield Row(fields, origin, number := number + 1, anchor=(batch, place))
-    except (arrow.ArrowException, OSError, ValueError) as error:
+                    number += 1
+                    yield Row(fields, origin, number, anchor=(batch, place))
+    except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
         raise InputError(
             f"cannot read {origin.name} as Parquet, after row {number}: {error}. Check the file."
         ) from error
 
 
+def _batches(file: Any, source: Any, name: str) -> Iterator[Any]:
+    """Check each row group before unpacking it, since a small file can hold huge cells."""
+    first = 1
+    for number in range(file.num_row_groups):
+        group = file.metadata.row_group(number)
+        longest = 1
+        for chunk in map(group.column, range(group.num_columns)):
+            place = f"{name}, column '{chunk.path_in_schema[:30]}' from row {first:,}"
+            size = chunk.total_uncompressed_size
+            if size > max(_BATCH_BYTES, _MAX_RATIO * chunk.total_compressed_size):
+                raise InputError(
+                    f"{place}: it unpacks to over {_MAX_RATIO} times its size, which is past the "
+                    "limit. Remove its huge cells or, if you trust it, save it uncompressed."
+                )
+            longest = max(longest, _longest_cell(file, source, number, chunk))
+            if longest > LINE_LIMIT:
+                raise InputError(
+                    f"{place}: a cell is past the limit of {LINE_LIMIT:,} bytes. Shorten it, or "
+                    "remove its row."
+                )
+        yield from file.iter_batches(min(_BATCH_ROWS, _BATCH_BYTES // longest), [number])
+        first += group.num_rows
+
+
+def _longest_cell(file: Any, source: Any, group: int, chunk: Any) -> int:
+    """Return the bytes that a column's longest cell has at least."""
+    average = chunk.total_uncompressed_size // max(chunk.num_values, 1)
+    is_small = chunk.total_uncompressed_size * _BATCH_ROWS <= _BATCH_BYTES
+    is_text = chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page
+    if is_small or not is_text or average > LINE_LIMIT:
+        return average
+    # A dictionary stores a cell once, however many rows repeat it.
+    import pyarrow.compute
+    import pyarrow.parquet
+
+    columns = [chunk.path_in_schema]
+    with pyarrow.parquet.ParquetFile(
+        source, metadata=file.metadata, read_dictionary=columns
+    ) as own:
+        batch = next(own.iter_batches(1, [group], columns), None)
+    if batch is None or not batch.num_columns or not pyarrow.types.is_dictionary(batch[0].type):
+        return average
+    lengths = pyarrow.compute.binary_length(batch[0].dictionary)
+    return max(average, pyarrow.compute.max(lengths).as_py() or 0)
+
+
 def write(results: Iterable[Result], stream: IO[bytes], source_column: str) -> None:
     arrow, parquet = optional("pyarrow", "parquet"), optional("pyarrow.parquet", "parquet")
-    results, writer = iter(results), None
+    results = iter(results)
+    writer = None
     try:
         while block := list(islice(results, _GROUP_ROWS)):
             table = _given_columns(arrow, [row for row, _ in block])

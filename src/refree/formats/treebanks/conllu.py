@@ -12,6 +12,7 @@ from refree.records import Segment
 from refree.syntax.trees.conllu import read_sentence
 from refree.syntax.trees.notation import NotationError
 
+_MAX_LINES = 200_000
 _COMMENT = re.compile(r"^#\s*([^=\r\n]*?)\s*= ?(.*?)\s*$", re.MULTILINE)
 _HEAD = re.compile(r"(?:[ \t]*(?:#[^\r\n]*)?(?:\r\n|\n|\r))*")
 _NAMES_A_SENTENCE = re.compile(r"#\s*(?:sent_id|text)\s*=")
@@ -22,7 +23,7 @@ _OURS = re.compile("(?:refree_)*(?:label|score|low|high|flags|spans|(?:matched|g
 def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row]:
     origin = Origin(name, "conllu")
     wanted = {column.casefold() for column in (*needed, "parser_score")} - {"source", "target"}
-    for count, (line, text) in enumerate(_sentences(lines), 1):
+    for count, (line, text) in enumerate(_sentences(lines, name), 1):
         try:
             sentence = read_sentence(text)
         except NotationError as error:
@@ -36,23 +37,39 @@ def read(lines: Iterable[str], name: str, needed: Sequence[str]) -> Iterator[Row
         yield Row(fields, origin, line, segment=segment)
 
 
-def _sentences(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Yield each first line's number and the text. Empty lines and stray comments go with it."""
-    first, held, upcoming, has_begun = 1, list[str](), list[str](), False
+def _sentences(lines: Iterable[str], name: str) -> Iterator[tuple[int, str]]:
+    """Yield each sentence's first line number and text, with the empty lines that follow it.
+
+    A sentence is held until the next begins, since comments at the file's end go with the last.
+    """
+    first = 1
+    held: list[str] = []
+    upcoming: list[str] = []
+    has_begun = False
     for line in lines:
-        if not line.strip():
-            if has_begun:
-                if held:
-                    yield first, "".join(held)
-                first, held, upcoming, has_begun = first + len(held), upcoming, [], False
-            (held if held and not upcoming else upcoming).append(line)
-        else:
+        if line.strip():
             has_begun |= not line.startswith("#") or bool(_NAMES_A_SENTENCE.match(line))
             upcoming.append(line)
-    for text in (held, upcoming) if has_begun else (held and held + upcoming,):
-        if text:
-            yield first, "".join(text)
-            first += len(text)
+            if len(upcoming) > _MAX_LINES:
+                raise InputError(
+                    f"{name}, line {first + len(held)}: the sentence is past the limit of "
+                    f"{_MAX_LINES:,} lines. Put an empty line between sentences."
+                )
+            continue
+        if has_begun:
+            if held:
+                yield first, "".join(held)
+            first += len(held)
+            held, upcoming = upcoming, []
+            has_begun = False
+        if held and not upcoming:
+            held.append(line)
+        else:
+            upcoming.append(line)
+    if held:
+        yield first, "".join(held if has_begun else held + upcoming)
+    if has_begun:
+        yield first + len(held), "".join(upcoming)
 
 
 def _head_of(text: str) -> str:

@@ -42,10 +42,16 @@ def read_parameters(path: PathLike) -> Parameters:
                 f"{name_of(path)}, line {number}: not a setting of EVALB. Write a number after "
                 f"{', '.join(_NUMBERS)}, or names after {', '.join(_LISTS)}."
             )
-    deleted, for_length, quotes = (
-        frozenset(name for (name,) in lists[key]) for key in list(_LISTS)[:3]
-    )
-    equal = tuple(lists["EQ_LABEL"]), tuple(lists["EQ_WORD"])
+
+    def labels(key: str) -> frozenset[str]:
+        return frozenset(label for (label,) in lists[key])
+
     return Parameters(
-        bool(numbers["LABELED"]), numbers["CUTOFF_LEN"], deleted, for_length, quotes, *equal
+        labelled=bool(numbers["LABELED"]),
+        cutoff=numbers["CUTOFF_LEN"],
+        deleted=labels("DELETE_LABEL"),
+        deleted_for_length=labels("DELETE_LABEL_FOR_LENGTH"),
+        quote_tags=labels("QUOTE_LABEL"),
+        equal_labels=tuple(lists["EQ_LABEL"]),
+        equal_words=tuple(lists["EQ_WORD"]),
     )

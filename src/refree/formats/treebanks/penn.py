@@ -15,8 +15,8 @@ BLOCK_TREES = 2000
 COMMENT = r"(?:#|;|%|\*x\*)"
 UNPARSED = r"(?:SENTENCE_SKIPPED_OR_UNPARSABLE|Sentence skipped|Parse[ _]failed|NO PARSE)"
 
-_MOST_TREE_BYTES = 16_000_000
-_ASIDE = re.compile(rf"^[ \t]*(?:{COMMENT}|({UNPARSED})).*".encode(), re.MULTILINE)
+_MAX_TREE_BYTES = 16_000_000
+_NOT_A_TREE = re.compile(rf"^[ \t]*(?:{COMMENT}|({UNPARSED})).*".encode(), re.MULTILINE)
 
 
 class Block(NamedTuple):
@@ -37,22 +37,28 @@ class TreeFile(Iterator[Row]):
         return next(self._rows)
 
     def blocks(self) -> Iterator[Block]:
-        text, line, count, wanted, is_whole = b"", 1, 0, BLOCK_TREES, False
+        text = b""
+        line, count = 1, 0
+        wanted = BLOCK_TREES
+        is_whole = False
         while text.strip() or not is_whole:
             lines = list(islice(self._lines, wanted))
-            more, is_whole = encoded(lines), is_whole or len(lines) < wanted
+            more = encoded(lines)
+            is_whole = is_whole or len(lines) < wanted
             text += more if b"\n" in more else more.replace(b"\r", b"\n")
             notation = self._read(text, line, is_whole)
             end, last_line = notation.extents[-1, [1, 3]].tolist() if len(notation) else (0, 0)
             if len(notation) < BLOCK_TREES and not is_whole:
-                if len(notation.text) - end > _MOST_TREE_BYTES:
+                if len(notation.text) - end > _MAX_TREE_BYTES:
                     self._read(notation.text, line, True)
                 wanted = max(BLOCK_TREES, text.count(b"\n"))
                 continue
             if not len(notation):
                 return
             yield Block(notation, _rows_of(notation, self._origin, line, count))
-            text, line, count = notation.text[end:], line + last_line, count + len(notation)
+            text = notation.text[end:]
+            line += last_line
+            count += len(notation)
             # What is left over may be more than a block already.
             wanted = 0 if len(text) > end else BLOCK_TREES
 
@@ -63,7 +69,7 @@ class TreeFile(Iterator[Row]):
             except NotationError as error:
                 if not error.stray:
                     raise
-            text = _ASIDE.sub(lambda found: FAILED.encode() if found[1] else b"", text)
+            text = _NOT_A_TREE.sub(lambda found: FAILED.encode() if found[1] else b"", text)
             return read_notation(text, BLOCK_TREES, whole=is_whole)
         except NotationError as error:
             raise InputError(f"{self._origin.name}, line {line + error.line}: {error}.") from error

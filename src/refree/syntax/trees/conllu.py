@@ -7,6 +7,8 @@ from refree.syntax.trees.brackets import MAX_DEPTH
 from refree.syntax.trees.notation import NotationError
 
 _COLUMNS = 10
+# Some parsers leave out the last two columns on every line.
+_CONLL_X_COLUMNS = 8
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
 _SPACES = str.maketrans(dict.fromkeys(" \r\v\f", "\u00a0"))
@@ -39,14 +41,17 @@ class Sentence(NamedTuple):
 def read_sentence(text: str) -> Sentence:
     sentence, lines = Sentence([], [], [], [], []), list[int]()
     heads = []
+    width = 0
     for number, line in enumerate(text.replace("\r\n", "\n").split("\n" if "\n" in text else "\r")):
         if line.startswith("#") or not line.strip():
             continue
         cells = line.split("\t")
-        if len(cells) < _COLUMNS - 2 or any(map(str.strip, cells[_COLUMNS:])) or not cells[1]:
+        if len(cells) != width:
+            width = _checked_width(cells, width, number)
+        if not cells[1] or " " in cells[7].strip():
             raise NotationError(
-                f"not a CoNLL-U word, which has {_COLUMNS} cells with tabs between them and a "
-                "form in the second. Mend the line, or start a comment with #",
+                "not a CoNLL-U word: its form is empty or its relation holds a space. Put a tab "
+                "between cells, and _ in an empty one",
                 number,
             )
         identifier, expected = cells[0].strip(), len(lines) + 1
@@ -61,15 +66,32 @@ def read_sentence(text: str) -> Sentence:
             range_line = number
         elif not _EMPTY_NODE.fullmatch(identifier):
             raise NotationError(
-                f"the id is {identifier[:20]!r} where word {expected} is due. Number the words "
+                f"the id is {identifier[:20]!r} where {expected} is expected. Number the words "
                 "from 1, and put an empty line between sentences",
                 number,
             )
     if sentence.multiwords and sentence.multiwords[-1].end > len(lines):
-        raise NotationError("this token has words that its sentence lacks. Mend it", range_line)
+        raise NotationError(
+            "this token has words that its sentence lacks. Correct its range", range_line
+        )
     if any(head != "_" for head in heads):
         sentence.heads.extend(_checked(heads, lines))
     return sentence
+
+
+def _checked_width(cells: list[str], width: int, line: int) -> int:
+    """Return a line's number of cells, which must equal the `width` of any lines before it."""
+    count = len(cells) if any(map(str.strip, cells[_COLUMNS:])) else min(len(cells), _COLUMNS)
+    if count == width or (not width and count in (_COLUMNS, _CONLL_X_COLUMNS)):
+        return count
+    cause = f"{count} cells, not {_COLUMNS}"
+    if width == _CONLL_X_COLUMNS:
+        cause = f"{count} cells, and the line before it has {width}"
+    raise NotationError(
+        f"not a CoNLL-U word: it has {cause}. Give each word {_COLUMNS} cells with tabs between "
+        "them and _ in an empty one, or start a comment with #",
+        line,
+    )
 
 
 def _fits(span: re.Match[str], expected: int, sentence: Sentence) -> bool:
@@ -89,12 +111,12 @@ def _checked(cells: list[str], lines: list[int]) -> list[int]:
     depths = depths_of(heads)
     if min(depths) < 0:
         raise NotationError(
-            "the heads form a cycle, so this word never reaches the root. Mend one of them",
+            "the heads form a cycle, so this word never reaches the root. Correct one of them",
             lines[depths.index(-1)],
         )
     if max(depths) > MAX_DEPTH:
         raise NotationError(
-            f"the tree is deeper than the limit of {MAX_DEPTH:,} levels. Mend it or remove it",
+            f"the tree is deeper than the limit of {MAX_DEPTH:,} levels. Correct or remove it",
             lines[0],
         )
     return heads

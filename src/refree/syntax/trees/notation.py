@@ -22,13 +22,20 @@ _IN_NAME = np.array([byte > _SPACE and byte not in b"()" for byte in range(256)]
 _NAME = re.compile(rb"[^\0- ()]*")
 _LAYOUT = re.compile(r"[\0- ]*[\0-\x1f][\0- ]*")
 
-_SOUND, _UNCLOSED, _UNOPENED, _STRAY, _UNTAGGED, _TOO_DEEP, _UNFINISHED = range(7)
+_SOUND, _UNCLOSED, _UNOPENED, _STRAY, _UNTAGGED, _TOO_DEEP, _UNFINISHED, _EMPTY = range(8)
 _CAUSES = {
     _UNCLOSED: "unbalanced brackets: the tree that starts here is never closed. Add the missing )",
-    _UNOPENED: "unbalanced brackets: a ) closes nothing. Remove it, or add the missing (",
-    _STRAY: "there is text outside any tree. Remove it, or mend the brackets before it",
+    _UNOPENED: (
+        "unbalanced brackets: a ) closes nothing. Remove it, add the missing (, or if a ) in this "
+        "tree is a word, write it as -RRB-"
+    ),
+    _EMPTY: (
+        "a pair of brackets holds no tagged word. If a ( or ) is a word or part of one, write it "
+        "as -LRB- or -RRB-"
+    ),
+    _STRAY: "there is text outside any tree. Remove it, or correct the brackets before it",
     _UNTAGGED: "a word is not alone with its tag. Write each as (TAG word), and a bracket as -LRB-",
-    _TOO_DEEP: f"the tree is deeper than the limit of {MAX_DEPTH:,} levels. Mend it or remove it",
+    _TOO_DEEP: f"the tree is deeper than the limit of {MAX_DEPTH:,} levels. Correct or remove it",
 }
 
 
@@ -170,6 +177,7 @@ def _scan(
     opened = np.empty(MAX_DEPTH, np.int64)
     at = line = depth = words = brackets = trees = first_word = first_bracket = 0
     fault, tree_start, tree_line = _SOUND, 0, 0
+    empty_line = -1
     while trees != most:
         at, line = _skip_spaces(text, at, line)
         if at == len(text):
@@ -177,7 +185,10 @@ def _scan(
             break
         if text[at] == _OPEN:
             if depth == 0:
-                tree_start, tree_line = at, line
+                tree_start, tree_line, empty_line = at, line, -1
+            elif empty_line >= 0:
+                fault, line = _EMPTY, empty_line
+                break
             label_start = at + 1
             key, at = _read_name(text, label_start)
             # Another tree begins, with the same outer bracket in the first column.
@@ -206,6 +217,17 @@ def _scan(
                     break
                 at, words = at + 1, words + 1
             else:
+                # Only a failed parse may hold `()` or `(a)`. Elsewhere they are words, as in
+                # `(-LRB- ()` and `(LS (a))`, which would be dropped.
+                if (
+                    at < len(text)
+                    and text[at] == _CLOSE
+                    and (not is_named or text[at - 1] > _SPACE)
+                ):
+                    empty_line = line
+                    if words > first_word:
+                        fault = _EMPTY
+                        break
                 label_keys[brackets], label_starts[brackets] = key, label_start
                 starts[brackets], opened[depth] = words - first_word, brackets
                 depth, brackets = depth + 1, brackets + 1

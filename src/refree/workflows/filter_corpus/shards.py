@@ -21,6 +21,7 @@ from refree.formats.streams import (
     will_read,
     will_write,
 )
+from refree.formats.tables import python_data
 
 
 def shards_of(data: Data) -> list[Any]:
@@ -66,7 +67,7 @@ def checksum_of(data: Any) -> str | None:
 def spooled(data: Any, folder: Path) -> Any:
     """Return something that can be read twice."""
     if not is_path(data):
-        return data if hasattr(data, "__len__") else list(data)
+        return python_data.rereadable(data)
     if data != PIPE and not is_stream(data):
         return data
     path = folder / Path(name_of(data)).name
