@@ -9,6 +9,8 @@ Side = Literal["source", "target"]
 SIDES: tuple[Side, Side] = ("source", "target")
 OTHER_SIDE: dict[Side, Side] = {"source": "target", "target": "source"}
 
+Severity = Literal["error", "warning"]
+
 MAX_CHARACTERS = 100_000
 
 # What a model may read of a segment.
@@ -46,7 +48,7 @@ class Segment(NamedTuple):
     translations: Mapping[str, Translation] = MappingProxyType({})
     """Of the target, by the translator's role."""
     languages: tuple[str, str] | None = None
-    """As its file gives them."""
+    """Standard language tags, such as `pt-BR`, if its file, its row or the user names them."""
     lost_tags: bool = False
     """Whether the target lacks inline codes, which the texts leave out."""
 
@@ -86,6 +88,28 @@ class Arc(Span):
     label: str
     id: int
     head: int
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A stretch of a source or a target, whose characters from `start` to `end` are `text`."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What one check found in a segment."""
+
+    flag: str
+    severity: Severity
+    message: str
+    """Names the items, so it may quote the segment."""
+    source: tuple[Excerpt, ...] = ()
+    target: tuple[Excerpt, ...] = ()
+    """The items on each side, where they have a place."""
 
 
 @dataclass(frozen=True, slots=True)
