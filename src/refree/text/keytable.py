@@ -3,11 +3,8 @@
 from typing import Any, Self
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
-from refree._util.arrays import Array, kernel
+from refree._util.arrays import Array, intrinsic, kernel
 
 # A bucket is one cache line: four keys, then their four numbers.
 _SLOTS, _BUCKET_BYTES = 4, 64
@@ -65,9 +62,11 @@ def _empty_buckets(slots: int) -> Array:
     return memory[start : start + size].view(np.uint64).reshape(-1, 2 * _SLOTS)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _prefetch(typing_context: Any, address: Any) -> Any:
     """Start loading an address: large tables are bound by memory latency, not by arithmetic."""
+    from llvmlite import ir
+    from numba import types
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
