@@ -62,6 +62,8 @@ def prepared(name: str, build: Callable[[Path], None], cache: Path | None = None
 def verify(folder: Path, *names: str) -> None:
     """Raise OSError or ValueError unless these files, by default all, are as they were built."""
     expected = json.loads((folder / _CHECKSUMS).read_bytes())
+    if not isinstance(expected, dict) or not expected:
+        raise ValueError(f"{_CHECKSUMS} has been changed")
     for name in names or expected:
         if _checksum(folder / name) != expected.get(name):
             raise ValueError(f"{name} is cut short or changed")

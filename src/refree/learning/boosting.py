@@ -1,12 +1,13 @@
 """Gradient-boosted trees: LightGBM fits them, and a kernel scores them without it."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from refree._util.arrays import Array, kernel
 from refree._util.progress import note
+from refree._util.schema import ArraySpec, Int32s, damaged_model, require, within
 from refree._util.storage import stored
 from refree.learning.search import Axis
 
@@ -19,21 +20,28 @@ _LEAF = -1
 class Trees:
     """Nodes in one list. A node's children are `children[node]` and the one after it."""
 
-    roots: Array
-    columns: Array
-    children: Array
-    values: Array
+    roots: Int32s
+    columns: Int32s
+    children: Int32s
+    values: Annotated[Array, ArraySpec(("float64", "int64"))]
     """A split's threshold, or a leaf's output."""
 
-    def __post_init__(self) -> None:
-        nodes = np.arange(len(self.values))
-        forward = (self.children > nodes) & (self.children + 1 < len(nodes))
-        if not ((self.columns == _LEAF) | forward).all() or not np.isin(self.roots, nodes).all():
-            raise ValueError("the trees' nodes do not fit each other")
+    def validate(self) -> None:
+        size = len(self.values)
+        require(len(self.columns) == len(self.children) == size, "the trees' arrays differ in size")
+        # Children come after their parent, so every walk ends.
+        goes_forward = (self.children > np.arange(size)) & (self.children < size - 1)
+        require(
+            ((self.columns == _LEAF) | goes_forward).all() and within(self.roots, 0, size),
+            "the trees' nodes do not fit each other",
+        )
+
+    def accepts(self, columns: int) -> bool:
+        return within(self.columns, _LEAF, columns)
 
     def predict(self, matrix: Array) -> Array:
-        if self.columns.max() >= matrix.shape[1] or self.columns.min() < _LEAF:
-            raise ValueError("the trees read columns that the features lack")
+        if not self.accepts(matrix.shape[1]):
+            raise damaged_model("its trees read columns that the features lack")
         return _predict(self.roots, self.columns, self.children, self.values, matrix)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import damaged_model, require
 from refree._util.storage import stored
 from refree._util.threads import map_in_order, one_blas_thread
 from refree.errors import InputError
@@ -35,6 +36,12 @@ class Ensemble:
     blend: Linear
     scale: Scale
 
+    def validate(self) -> None:
+        require(
+            self.members and self.blend.accepts(len(self.members)),
+            "the blend does not fit its learners",
+        )
+
     @property
     def reads_terms(self) -> bool:
         return any(isinstance(member, Wording) for member in self.members)
@@ -50,10 +57,18 @@ class Estimator:
     ensemble: Ensemble
     intervals: Intervals
 
+    def accepts_features(self, columns: int, *, with_terms: bool) -> bool:
+        return self.intervals.projection.accepts(columns) and all(
+            member.accepts_features(columns, with_terms=with_terms)
+            for member in self.ensemble.members
+        )
+
     def predict(self, table: FeatureTable) -> tuple[Array, Array, Array]:
         """Return scores and the ends of their 90% intervals."""
         scores, scale = self.ensemble.predict(table), self.ensemble.scale
         margins = self.intervals.half_widths(table.matrix, scores)
+        if np.isnan(scores + margins).any():
+            raise damaged_model("its scores are not numbers")
         return scores, scale.clip(scores - margins), scale.clip(scores + margins)
 
 

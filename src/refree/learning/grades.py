@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import FloatMatrix, Floats, require
 from refree._util.storage import stored
 from refree.learning.feature_table import FeatureTable
 from refree.learning.projection import TrainingSet
@@ -36,10 +37,19 @@ class Graded:
     """Takes a grade if its decision value alone passes 0, and otherwise the fallback's score."""
 
     fallback: "Pipeline"
-    grades: Array
-    weights: Array
+    grades: Floats
+    weights: FloatMatrix
     """Of shape (column, grade), with a last row for the intercepts less the threshold."""
     rounds: bool
+
+    def validate(self) -> None:
+        require(
+            len(self.grades) > 0 and self.weights.shape == (self.dimensions + 1, len(self.grades)),
+            "a classifier's weights do not fit its grades",
+        )
+
+    def accepts_features(self, columns: int, *, with_terms: bool) -> bool:
+        return self.fallback.projection.accepts(columns)
 
     @property
     def dimensions(self) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import require
 from refree._util.storage import stored
 from refree.learning.projection import Projection
 from refree.learning.ridge import Linear, fit_ridge
@@ -14,6 +15,8 @@ COVERAGE = 0.9
 _LEAST_WIDTH_SHARE = 0.3
 # The score is one column among hundreds but often says most, so it is penalised less.
 _SCORE_EMPHASIS = 10.0
+# The score and its square.
+_SCORE_COLUMNS = 2
 
 
 @stored("intervals")
@@ -27,6 +30,14 @@ class Intervals:
     expected_error: Linear
     least_error: float
     multiple: float = 1.0
+
+    def validate(self) -> None:
+        require(
+            self.expected_error.accepts(self.projection.dimensions + _SCORE_COLUMNS)
+            and self.score_deviation > 0
+            and min(self.least_error, self.multiple) >= 0,
+            "the intervals' parts do not fit each other",
+        )
 
     def half_widths(self, matrix: Array, scores: Array) -> Array:
         inputs = _inputs(self.projection(matrix), scores, self.score_mean, self.score_deviation)

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from refree._util.arrays import Array, ratio
+from refree._util.schema import require
 from refree._util.storage import stored
 from refree.learning.boosting import boosting_axes, fit_boosting
 from refree.learning.feature_table import FeatureTable
@@ -23,6 +24,9 @@ class Fitted(Protocol):
     def dimensions(self) -> int: ...
 
     def predict(self, table: FeatureTable) -> Array: ...
+
+    def accepts_features(self, columns: int, *, with_terms: bool) -> bool:
+        """Tell whether it can read such a table. Asked of a loaded model."""
 
 
 class Learner(Protocol):
@@ -41,6 +45,9 @@ class Learner(Protocol):
 
 class Predictor(Protocol):
     def predict(self, matrix: Array) -> Array: ...
+
+    def accepts(self, columns: int) -> bool:
+        """Tell whether it can read a matrix this wide. Asked of a loaded model."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +69,12 @@ _REGRESSORS = {
 class Pipeline:
     projection: Projection
     predictor: Predictor
+
+    def validate(self) -> None:
+        require(self.predictor.accepts(self.dimensions), "a learner does not fit its projection")
+
+    def accepts_features(self, columns: int, *, with_terms: bool) -> bool:
+        return self.projection.accepts(columns)
 
     @property
     def dimensions(self) -> int:
@@ -113,6 +126,11 @@ class Corrected:
     slope: float
     intercept: float
     correction: Pipeline | None = None
+
+    def accepts_features(self, columns: int, *, with_terms: bool) -> bool:
+        if self.correction and not self.correction.projection.accepts(columns):
+            return False
+        return 0 <= self.column < columns
 
     @property
     def dimensions(self) -> int:

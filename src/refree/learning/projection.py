@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import FloatMatrix, Floats, Integers, require, within
 from refree._util.storage import stored
 from refree.learning.feature_table import FeatureTable
 from refree.learning.term_vectors import TermVectors
@@ -25,12 +26,23 @@ MOST_COMPONENTS = 128
 class Projection:
     """Picks columns, clips and standardises them and, for PLS, rotates them."""
 
-    columns: Array
-    lows: Array
-    highs: Array
-    means: Array
-    deviations: Array
-    rotation: Array | None = None
+    columns: Integers
+    lows: Floats
+    highs: Floats
+    means: Floats
+    deviations: Floats
+    rotation: FloatMatrix | None = None
+
+    def validate(self) -> None:
+        parts = self.lows, self.highs, self.means, self.deviations, self.rotation
+        require(
+            all(part is None or len(part) == len(self.columns) for part in parts)
+            and (self.deviations > 0).all(),
+            "a projection's arrays do not fit each other",
+        )
+
+    def accepts(self, columns: int) -> bool:
+        return within(self.columns, 0, columns)
 
     @property
     def dimensions(self) -> int:

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import Floats
 from refree._util.storage import stored
 
 
 @stored("linear")
 @dataclass(frozen=True)
 class Linear:
-    weights: Array
+    weights: Floats
     intercept: float
+
+    def accepts(self, columns: int) -> bool:
+        return len(self.weights) == columns
 
     def predict(self, matrix: Array) -> Array:
         return matrix @ self.weights + self.intercept

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import FloatMatrix, Floats, require
 from refree._util.storage import stored
 from refree.learning.search import Axis
 
@@ -18,10 +19,19 @@ _PREDICTED_AT_ONCE = 500
 @stored("kernel-machine")
 @dataclass(frozen=True)
 class KernelMachine:
-    vectors: Array
-    weights: Array
+    vectors: FloatMatrix
+    weights: Floats
     gamma: float
     intercept: float
+
+    def validate(self) -> None:
+        require(
+            len(self.vectors) == len(self.weights) and self.gamma > 0,
+            "the support vectors do not fit their weights",
+        )
+
+    def accepts(self, columns: int) -> bool:
+        return self.vectors.shape[1] == columns
 
     def predict(self, matrix: Array) -> Array:
         blocks = np.array_split(matrix, len(matrix) // _PREDICTED_AT_ONCE + 1)

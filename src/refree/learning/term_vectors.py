@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from refree._util.arrays import Array, ratio
+from refree._util.arrays import ratio
+from refree._util.schema import Floats, Hashes, require
 from refree._util.storage import stored
 from refree.text.keytable import KeyTable
 from refree.text.ragged import Ragged
@@ -19,8 +20,11 @@ _LEAST_ROWS = 2
 class TermVectors:
     """Turns terms into rows of unit length, weighted by (1 + ln count) * idf."""
 
-    keys: Array
-    idf: Array
+    keys: Hashes
+    idf: Floats
+
+    def validate(self) -> None:
+        require(len(self.keys) == len(self.idf), "the terms do not fit their frequencies")
 
     @staticmethod
     def fit(terms: Ragged) -> "TermVectors":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import require
 from refree._util.storage import stored
 from refree.learning.intervals import COVERAGE
 
@@ -42,6 +43,10 @@ class TotalError:
     own_variance: float
     multiple: float
     weighs_words: bool
+
+    def validate(self) -> None:
+        spreads = self.shared_variance, self.own_variance, self.multiple
+        require(min(spreads) >= 0, "the error of a total has a negative spread")
 
     @staticmethod
     def fit(scores: Array, words: Array, labels: Array, sizes: Array | None) -> "TotalError":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import Floats, require
 from refree._util.storage import stored
 from refree.learning.feature_table import FeatureTable
 from refree.learning.projection import TrainingSet
@@ -18,8 +19,14 @@ class Wording:
     """The fitted learner."""
 
     vectors: TermVectors
-    weights: Array
+    weights: Floats
     intercept: float
+
+    def validate(self) -> None:
+        require(len(self.weights) == len(self.vectors.keys), "the terms do not fit their weights")
+
+    def accepts_features(self, columns: int, *, with_terms: bool) -> bool:
+        return with_terms
 
     @property
     def dimensions(self) -> int:

@@ -3,12 +3,12 @@
 import hashlib
 import json
 import re
-import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from refree._util.schema import damaged_model
 from refree._util.storage import pack, unpack
 from refree._util.version import __version__
 from refree.errors import ModelError, OutputError
@@ -28,6 +28,7 @@ from refree.formats.streams import (
     write_whole,
 )
 from refree.formats.temporary import is_temporary, private_folder
+from refree.model.array_file import read_arrays
 
 FORMAT = "refree-model"
 FORMAT_VERSION = 4
@@ -97,26 +98,15 @@ def read_model(path: PathLike, wanted: str = "base, lite or a folder from `refre
         named = _ARRAYS.fullmatch(manifest["arrays"])
         if named is None or named[1] != _digest(file := _own_file(folder, named[0])):
             raise ValueError("its arrays are cut short or changed")
-        with np.load(file, allow_pickle=False) as arrays:
-            # A small file must not unpack into more than memory holds.
-            if sum(part.file_size for part in arrays.zip.infolist()) > file.stat().st_size:
-                raise ValueError("its arrays are compressed or overlap")
-            return unpack(manifest["model"], arrays)
-    except ModelError:
-        raise
-    except (
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        RecursionError,
-        MemoryError,
-        EOFError,
-        zipfile.BadZipFile,
-    ) as error:
+        return unpack(manifest["model"], read_arrays(file))
+    except PermissionError as error:
         raise ModelError(
-            f"{path} is damaged ({error}). Copy the whole folder again, or train the model again."
+            f"cannot read {error.filename}: {error.strerror}. Give this user the right to read it."
         ) from error
+    except MemoryError as error:
+        raise ModelError(f"{path} does not fit in the memory that is free.") from error
+    except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
+        raise damaged_model(error, path) from error
 
 
 def _own_file(folder: Path, name: str) -> Path:

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import require
 from refree._util.storage import stored
 from refree.errors import ModelError
 from refree.neural.encoders import ENCODERS, Encoder
@@ -44,7 +45,7 @@ class Shape:
     version: int = 1
     """Of the architecture. Networks saved before model format 4 have the first."""
 
-    def __post_init__(self) -> None:
+    def validate(self) -> None:
         if self.version not in range(1, ARCHITECTURE_VERSION + 1):
             raise ModelError(
                 f"the model's network has architecture version {self.version}, and this release "
@@ -55,6 +56,12 @@ class Shape:
                 f"the model's network is built on the encoder {self.encoder_name!r}, which this "
                 "release lacks. Upgrade refree."
             )
+        require(
+            0 < self.layers <= self.encoder.layers
+            and self.reader_layers >= 0
+            and self.reader_width > 1,
+            "the network has an impossible number of layers or width",
+        )
 
     @property
     def encoder(self) -> Encoder:

@@ -19,6 +19,7 @@ class Encoder:
     revision: str
     checksums: dict[str, str]
     size: str
+    layers: int
     width: int
     head_width: int
     subwords: type[Subwords]
@@ -38,6 +39,7 @@ ENCODERS = {
             WordPiece.FILE: "7453247caa2cf23116c1da332bec0cc1c9ef896b7803591a62ad2007b7a33c33",
         },
         size="1.9 GB",
+        layers=12,
         width=768,
         head_width=64,
         subwords=WordPiece,
@@ -51,6 +53,7 @@ ENCODERS = {
             SentencePiece.FILE: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
         },
         size="0.5 GB",
+        layers=12,
         width=384,
         head_width=32,
         subwords=SentencePiece,

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from refree._util.arrays import Array
+from refree._util.schema import Floats, require
 from refree._util.storage import stored
 from refree.neural.architecture import Inputs, Operations, Shape, Tensor, run
-from refree.neural.heads import FIRST_HEADS, Heads
-from refree.neural.runnable import Runnable
+from refree.neural.heads import ERROR_TAG, FIRST_HEADS, Heads
+from refree.neural.runnable import Runnable, Weights
 from refree.neural.spans import error_spans
 from refree.records import Span
 
@@ -20,11 +21,19 @@ NETWORK = "network"
 class Network(Runnable):
     name: str
     shape: Shape
-    weights: dict[str, Array]
-    blend: Array
+    weights: Weights
+    blend: Floats
     """The score's weight for each sentence output, and then its intercept."""
     span_threshold: float
     heads: Heads = FIRST_HEADS
+
+    def validate(self) -> None:
+        super().validate()
+        require(ERROR_TAG in self.heads.target, "the network has no output for error spans")
+        require(
+            len(self.blend) - 1 == len(self.heads.sentence) > 0,
+            "the network's blend does not fit its outputs",
+        )
 
     @property
     def output_sizes(self) -> dict[str, int]:

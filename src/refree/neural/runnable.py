@@ -5,26 +5,33 @@ import threading
 from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from refree._util.arrays import Array
 from refree._util.cache import prepared
+from refree._util.schema import ArraySpec
 from refree.neural.architecture import Inputs, Operations, Shape, Tensor
 from refree.neural.runtime import Runtime, check_device, is_quantised
+from refree.neural.shape_check import check_weights
 
 # Raise this when what `export` writes changes, so that older copies are not used.
 _COPY_VERSION = 1
+
+Weights = dict[str, Annotated[Array, ArraySpec(("float16", "float32"), (1, 2))]]
 
 _opening = threading.Lock()
 
 
 class Runnable(ABC):
     shape: Shape
-    weights: dict[str, Array]
+    weights: Weights
     """Our own, which add to the public encoder's or replace them."""
 
     @abstractmethod
     def outputs(self, ops: Operations, inputs: Inputs) -> dict[str, Tensor]: ...
+
+    def validate(self) -> None:
+        check_weights(self.shape, self.weights, self.outputs)
 
     def prepare(self, device: str = "cpu", cache: Path | None = None) -> Path:
         """Return the folder of its runnable copy, downloading and making that if need be."""

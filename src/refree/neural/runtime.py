@@ -10,6 +10,7 @@ import numpy as np
 
 from refree._util.arrays import Array
 from refree._util.cache import verify
+from refree._util.schema import damaged_model
 from refree.errors import InputError, ModelError
 from refree.neural.architecture import layout
 from refree.neural.encoders import Encoder
@@ -44,7 +45,10 @@ class Runtime:
         inputs = layout(length, np.full(len(ids), length), splits)
         inputs["vectors"] = words[ids]
         with self._session() as session:
-            return dict(zip(self._names, session.run(None, inputs), strict=True))
+            outputs = session.run(None, inputs)
+        if not all(np.isfinite(output).all() for output in outputs):
+            raise damaged_model("its network's outputs are not numbers")
+        return dict(zip(self._names, outputs, strict=True))
 
     @contextmanager
     def _session(self) -> Iterator[Any]:

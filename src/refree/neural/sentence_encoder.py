@@ -9,7 +9,7 @@ import numpy as np
 from refree._util.arrays import Array
 from refree._util.storage import stored
 from refree.neural.architecture import Inputs, Operations, Shape, Tensor, embed
-from refree.neural.runnable import Runnable
+from refree.neural.runnable import Runnable, Weights
 
 SENTENCE_ENCODER = "sentence-encoder"
 """Its name among a model's resources."""
@@ -23,7 +23,7 @@ _SUBWORDS_AT_ONCE = 512
 @dataclass(frozen=True, eq=False)
 class SentenceEncoder(Runnable):
     shape: Shape = field(default=Shape("minilm", 12, layers_apart=12, matched_layers=()))
-    weights: dict[str, Array] = field(default_factory=dict)
+    weights: Weights = field(default_factory=dict)
 
     def outputs(self, ops: Operations, inputs: Inputs) -> dict[str, Tensor]:
         return {"sum": embed(ops, self.shape, inputs)}

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from refree._util.arrays import Array, kernel
+from refree._util.schema import Hashes, Int32s, require, within
 from refree._util.storage import stored
 from refree.text.keytable import KeyTable
 from refree.text.ragged import Ragged
@@ -59,22 +60,30 @@ class NgramTable:
     A longer n-gram is the id of its prefix and the id of its last word.
     """
 
-    word_keys: Array
-    prefixes: Array
-    last_words: Array
+    word_keys: Hashes
+    prefixes: Int32s
+    last_words: Int32s
     order_starts: tuple[int, ...]
     """The first id of each order, then the size of the table."""
     holds_suffixes: bool = True
     """Whether each n-gram less its first word is in the table too, which spares look-ups."""
 
-    def __post_init__(self) -> None:
+    def validate(self) -> None:
         words = len(self.word_keys)
-        if not (
-            tuple(self.order_starts[:2]) == (0, words)
+        require(
+            self.order_starts[:2] == (0, words)
+            and self.order <= np.iinfo(np.int8).max
             and sorted(self.order_starts) == list(self.order_starts)
-            and len(self.prefixes) == len(self.last_words) == len(self) - words
-        ):
-            raise ValueError("a table's n-grams do not fit its orders")
+            and len(self.prefixes) == len(self.last_words) == len(self) - words,
+            "a table's n-grams do not fit its orders",
+        )
+        for order in range(2, self.order + 1):
+            prefixes, last_words = self.parts_of_order(order)
+            shorter = self.ids_of_order(order - 1)
+            require(
+                within(prefixes, shorter.start, shorter.stop) and within(last_words, 0, words),
+                "a table's n-grams do not fit each other",
+            )
 
     @staticmethod
     def build(sentences: Ragged, order: int) -> "tuple[NgramTable, Ngrams]":

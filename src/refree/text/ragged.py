@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from refree._util.arrays import Array, kernel, ratio
+from refree._util.schema import Int64s, within
 from refree._util.storage import stored
 
 # Longer pairs are compared in proportional pieces, so that time grows in step with length.
@@ -26,12 +27,22 @@ class Ragged:
     """Row `i` is `values[offsets[i]:offsets[i + 1]]`. Empty rows reduce to 0."""
 
     values: Array
-    offsets: Array
+    offsets: Int64s
 
     def __post_init__(self) -> None:
         # Kernels do not check bounds, and these arrays may come from a file.
-        if self.offsets[0] != 0 or self.offsets[-1] != len(self.values) or (self.lengths < 0).any():
+        if (
+            self.offsets[0] != 0
+            or self.offsets[-1] != len(self.values)
+            or (self.offsets[1:] < self.offsets[:-1]).any()
+        ):
             raise ValueError("row offsets do not fit their values")
+
+    def holds_ids(self, size: int) -> bool:
+        """Tell whether the values are ids below `size`, as kernels take them."""
+        return (
+            self.values.dtype == np.int32 and self.values.ndim == 1 and within(self.values, 0, size)
+        )
 
     @staticmethod
     def join(parts: "Sequence[Ragged]") -> "Ragged":

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import Float32Matrix, Hashes, Int32Matrix, Int32s, require, within
 from refree._util.storage import stored
 from refree.syntax.parsers import cover_links
 from refree.syntax.parsers.cover_links import IN, LEFT, RIGHT, TOP, Points
@@ -83,21 +84,23 @@ class Links:
 class Ccl:
     """The lexicon; see `cover_links.Points`. The word after the last stands for unknown ones."""
 
-    word_keys: Array
-    totals: Array
-    labels: Array
-    counts: Array
-    following: Array
+    word_keys: Hashes
+    totals: Float32Matrix
+    labels: Int32Matrix
+    counts: Float32Matrix
+    following: Int32s
 
-    def __post_init__(self) -> None:
-        size, firsts = len(self.following), 2 * len(self.word_keys) + 2
-        shapes = self.totals.shape, self.labels.shape, self.counts.shape
-        if (
-            shapes != ((size, IN + 1), (size, TOP), (size, TOP))
-            or not 0 <= self.following.min() <= self.following.max() < size >= firsts
-            or not -1 <= self.labels.min() <= self.labels.max() < firsts
-        ):
-            raise ValueError("the parser's points do not fit each other")
+    def validate(self) -> None:
+        size = len(self.following)
+        of_words = 2 * len(self.word_keys) + 2
+        require(
+            size >= of_words
+            and self.totals.shape == (size, IN + 1)
+            and self.labels.shape == self.counts.shape == (size, TOP)
+            and within(self.following, 0, size)
+            and within(self.labels, -1, of_words),
+            "the parser's points do not fit each other",
+        )
 
     @staticmethod
     def train(words: Words) -> "Ccl":

@@ -6,11 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import Float32s, Hashes, Integers, require, within
 from refree._util.storage import stored
 from refree.syntax.trees.words import Words
 from refree.text.keytable import KeyTable
 from refree.text.ngrams import mixed_keys
 from refree.text.ragged import Ragged, offsets_of
+
+MOST_COUNT = 2**40
+"""More than any treebank has, and too little for sums to overflow."""
 
 _RARE = 3
 # How many observations each step's estimate is worth to the next, more particular one.
@@ -29,17 +33,25 @@ def _descriptions(words: Words) -> list[Array]:
 @stored("tag-lexicon")
 @dataclass(frozen=True)
 class TagLexicon:
-    keys: Array
+    keys: Hashes
     tags: Ragged
     """The tags that were seen with each key."""
-    counts: Array
-    totals: Array
+    counts: Float32s
+    totals: Integers
     """How often each tag occurs."""
 
-    def __post_init__(self) -> None:
+    def validate(self) -> None:
         # The search for the best tree would never end on a probability that is not a number.
-        if not all(((own > 0) & np.isfinite(own)).all() for own in (self.counts, self.totals)):
-            raise ValueError("a lexicon's counts are not all positive")
+        require(
+            within(self.counts, 1, MOST_COUNT) and within(self.totals, 1, MOST_COUNT),
+            "a lexicon's counts are out of range",
+        )
+        require(
+            len(self.tags) == len(self.keys)
+            and len(self.tags.values) == len(self.counts)
+            and self.tags.holds_ids(len(self.totals)),
+            "a lexicon's arrays do not fit each other",
+        )
 
     @staticmethod
     def train(words: Words, tags: Array) -> "TagLexicon":

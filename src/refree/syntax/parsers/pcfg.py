@@ -8,9 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import Float32s, Int32s, require, within
 from refree._util.storage import stored
 from refree.syntax.parsers.chart import ROOT, Tables, best_tree, tables_of
-from refree.syntax.parsers.lexicon import TagLexicon
+from refree.syntax.parsers.lexicon import MOST_COUNT, TagLexicon
 from refree.syntax.trees.brackets import Trees
 from refree.syntax.trees.words import Words
 from refree.text.ragged import Ragged, offsets_of
@@ -26,21 +27,22 @@ class Pcfg:
 
     names: tuple[str, ...]
     phrases: int
-    lefts: Array
+    lefts: Int32s
     rights: Ragged
-    counts: Array
+    counts: Float32s
     lexicon: TagLexicon
 
-    def __post_init__(self) -> None:
-        if not (
-            len(self.lefts) == len(self.rights) == len(self.counts)
-            and 0 <= self.lefts.min() <= self.lefts.max() < self.phrases
-            and ROOT < self.rights.values.min() <= self.rights.values.max() < len(self.names)
-            and self.phrases + len(self.lexicon.totals) == len(self.names)
-            and np.isfinite(self.counts).all()
-            and min(self.counts.min(), self.rights.lengths.min()) > 0
-        ):
-            raise ValueError("the grammar's rules do not fit its symbols")
+    def validate(self) -> None:
+        require(
+            len(self.lefts) == len(self.rights) == len(self.counts) > 0
+            and self.phrases + len(self.lexicon.totals) == len(self.names) > self.phrases
+            and within(self.lefts, 0, self.phrases)
+            and self.rights.holds_ids(len(self.names))
+            and self.rights.lengths.min() > 0
+            and ROOT not in self.rights.values
+            and within(self.counts, 1, MOST_COUNT),
+            "the grammar's rules do not fit its symbols",
+        )
 
     @staticmethod
     def train(trees: Trees, words: Words) -> "Pcfg":

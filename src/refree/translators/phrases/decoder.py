@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import Float64s, require, within
 from refree._util.storage import digest_of, stored
 from refree._util.threads import map_in_order
 from refree.records import Translation
@@ -53,14 +54,18 @@ class Decoder:
     table: PhraseTable
     language_model: LanguageModel
     operation_model: LanguageModel
-    weights: Array
+    weights: Float64s
 
     score_names = (*COMPONENTS, "total")
 
-    def __post_init__(self) -> None:
+    def validate(self) -> None:
         words = len(self.language_model.table.word_keys)
-        if self.table.words.max() >= words or self.weights.shape != (len(COMPONENTS),):
-            raise ValueError("the translator's parts do not fit each other")
+        require(
+            within(self.table.words, -1, words)
+            and len(self.language_model.words()) == words
+            and len(self.weights) == len(COMPONENTS),
+            "the translator's parts do not fit each other",
+        )
 
     @staticmethod
     def train(

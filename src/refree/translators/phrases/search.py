@@ -52,10 +52,6 @@ def automaton_of(model: LanguageModel) -> Automaton:
         * np.float32(np.log(10))
         for order, column in ((model.order, LOG_PROBABILITY), (model.order - 1, BACKOFF))
     )
-    ids = np.arange(len(table.word_keys), len(table))
-    least = np.append(table.prefixes, table.last_words).min(initial=0)
-    if least < 0 or (table.prefixes >= ids).any():
-        raise ValueError("a language model's n-grams do not fit each other")
     slots, suffixes, states = _link(table.prefixes, table.last_words, len(table.word_keys))
     return Automaton(slots, logs, backoffs, suffixes, states, *model.markers[:2])
 

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 
 from refree._util.arrays import Array, kernel, ratio
+from refree._util.schema import ArraySpec, Hashes, Int32Matrix, Int64s, require, within
 from refree._util.storage import stored
 from refree.resources.kneser_ney import discounts
 from refree.text.keytable import KeyTable
@@ -32,6 +34,10 @@ BACKWARD, FORWARD = 4, 7
 _MOST_OPTIONS = 20
 _REORDERING_PRIOR = 1.5
 
+_Links = Annotated[Array, ArraySpec(("uint8",), (2,))]
+# In a tiny corpus, discounting can leave a phrase pair no probability at all.
+_Scores = Annotated[Array, ArraySpec(("float16",), (2,), finite=False)]
+
 
 def phrase_keys(words: Ragged) -> Array:
     """Return at [n - 1, p] a key for the n words from token p on; 0 if the sentence ends first."""
@@ -47,21 +53,27 @@ def phrase_keys(words: Ragged) -> Array:
 class PhraseTable:
     """The options of each input phrase lie together. The very last one copies an unknown word."""
 
-    keys: Array
-    offsets: Array
-    words: Array
+    keys: Hashes
+    offsets: Int64s
+    words: Int32Matrix
     """Each option's output, as the language model's ids padded with -1."""
-    links: Array
+    links: _Links
     """For each of those words, a bit for each input word that it is linked to."""
-    scores: Array
+    scores: _Scores
     """Natural logs, in the order of `SCORES`."""
 
-    def __post_init__(self) -> None:
+    def validate(self) -> None:
         size = len(self.words)
-        Ragged(self.words[:-1], self.offsets)
-        shapes = self.words.shape, self.links.shape, self.scores.shape, len(self.offsets)
-        if shapes != ((size, LONGEST), (size, LONGEST), (size, len(SCORES)), len(self.keys) + 1):
-            raise ValueError("the phrase table's arrays do not fit each other")
+        options = Ragged(self.words[:-1], self.offsets)
+        require(
+            len(options) == len(self.keys)
+            and options.lengths.all()
+            and self.words.shape == self.links.shape == (size, LONGEST)
+            and self.scores.shape == (size, len(SCORES))
+            and within(self.words[:, 0], 0, np.inf)
+            and within(self.scores, -np.inf, np.inf),
+            "the phrase table's arrays do not fit each other",
+        )
 
     @staticmethod
     def learn(aligned: Aligned, output_ids: Array) -> "PhraseTable":
