@@ -18,7 +18,7 @@ from tabulate import tabulate
 import refree
 from experiments.checkpoints import kept
 from experiments.parses import Output, Rows
-from refree.features.parsed import Parsed
+from refree.features.parsed import ParseBatch
 from refree.formats.treebanks.parses import ParseReading
 from refree.metrics.parse_scores import judge
 from refree.metrics.regression import mae, pearson
@@ -61,7 +61,7 @@ def run(train: Rows, test: Rows, recipe: str, treebank: Path) -> dict[str, Any]:
         right = np.concatenate([block.right().values for block in blocks])
         reading, extractor = model.reading({}), model.extractor
         segments = [reading.segment(row, extractor.numbers) for row, _ in scored]
-        found = Parsed(segments, extractor.resources, extractor.inputs).rightness.values
+        found = ParseBatch(segments, extractor.resources, extractor.inputs).rightness.values
         units = np.column_stack([right, found])[right >= 0].round(3).tolist()
     sentences = [
         (label, found.score, found.low, found.high)

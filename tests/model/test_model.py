@@ -10,7 +10,7 @@ import pytest
 import refree
 from refree.model import folder as folders
 from refree.model.recipes import load_recipe
-from refree.trainer import preparation
+from refree.selection.interpretants import Selector
 from tests.helpers import CORPUS, NEW, ROOT, TRAIN, labelled_rows, table
 
 PAIRS = [tuple(row[:2]) for row in table(NEW)[1:]]
@@ -66,9 +66,9 @@ def test_the_same_seed_gives_the_same_files(tmp_path, quick):
 
 
 def test_calibration_rows_steer_selection_only_if_the_text_to_score_does(quick, monkeypatch):
-    sizes, select = [], preparation.Selector.interpretants
+    sizes, select = [], Selector.interpretants
     monkeypatch.setattr(
-        preparation.Selector,
+        Selector,
         "interpretants",
         lambda own, task: sizes.append(len(task["source"])) or select(own, task),
     )

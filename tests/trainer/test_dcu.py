@@ -28,7 +28,7 @@ from refree.syntax.trees import BRACKETS, Parses
 from refree.syntax.trees.notation import read_trees, write_trees
 from refree.syntax.trees.words import Words
 from refree.text.tokens import tokenise
-from refree.translators import Held
+from refree.translators import SavedTranslator
 from tests.helpers import CORPUS, NEW, TRAIN, json_lines, labelled_rows, random_sentences
 from tests.trees import TREEBANK
 
@@ -119,7 +119,9 @@ def test_ter_equals_sacrebleus():
 def test_pseudo_references_on_the_papers_example():
     source, back = "Leave for a week.", "and leave it there for a week."
     segment = Segment(source, "x", translations={BACK: Translation(back)})
-    found = values("pseudo_reference", segment, **{BACK: Held("column", "", ("de", "en"), ())})
+    found = values(
+        "pseudo_reference", segment, **{BACK: SavedTranslator("column", "", ("de", "en"), ())}
+    )
     assert found["ter"] == pytest.approx(3 / 5)
     assert found["bleu"] == pytest.approx((6 / 9 * 4 / 8 * 3 / 7 * 2 / 6) ** 0.25)
     assert found["chrf"] == pytest.approx(sentence_chrf(back, [source.lower()]).score / 100)

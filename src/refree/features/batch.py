@@ -7,13 +7,13 @@ from typing import Any, Literal, TypeVar, cast
 import numpy as np
 
 from refree._util.arrays import Array
-from refree.features.parsed import Parsed
+from refree.features.parsed import ParseBatch
 from refree.neural.inference import Predictions
 from refree.records import SIDES, Segment, Side, Translation
-from refree.resources.building import Resources
 from refree.resources.index import Index
 from refree.resources.language_model import LanguageModel, SentenceScores
 from refree.resources.lexicon import Lexicon
+from refree.resources.resource import Resources
 from refree.resources.tagging import PosTagger, TaggedText
 from refree.text.matching import Matches, compare
 from refree.text.ngrams import Ngrams
@@ -54,7 +54,7 @@ class Batch:
     ) -> None:
         self.segments, self.resources, self.predictions = segments, resources, predictions
         self.sides = [side for side in SIDES if side in inputs]
-        self.parsed = Parsed(segments, resources, inputs)
+        self.parsed = ParseBatch(segments, resources, inputs)
         self._views: dict[tuple[Any, ...], Any] = {}
 
     def __len__(self) -> int:

@@ -20,7 +20,7 @@ from refree.neural.inference import Predictions, predict
 from refree.neural.network import NETWORK, Network
 from refree.neural.runnable import Runnable
 from refree.records import PARSER_SCORE, SIDES, Segment, in_batches
-from refree.resources.building import Resources
+from refree.resources.resource import Resources
 from refree.text.ragged import Ragged
 
 _Tag = TypeVar("_Tag")

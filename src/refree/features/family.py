@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from refree._util.arrays import Array
 from refree.features.batch import LINKS, Batch, Strand
 from refree.records import SIDES, SOURCE, Side
-from refree.resources.building import CCL
+from refree.resources.links import CCL
 
 _UNITS = {"1gram": (1,), "2gram": (2,), "3gram": (3,), "1&2gram": (1, 2)}
 

@@ -6,19 +6,21 @@ from functools import cached_property
 from typing import Protocol
 
 from refree._util.arrays import Array
-from refree.features.evidence import Evidence, gather_evidence
+from refree.features.unit_features import UnitFeatures, compute_unit_features
 from refree.records import PARSER_SCORE, SECOND_PARSE, Segment
-from refree.resources.building import CCL, Resources
+from refree.resources.annotation_scheme import SCHEME as SCHEME
+from refree.resources.annotation_scheme import SECOND_SCHEME
+from refree.resources.links import CCL
+from refree.resources.resource import Resources
 from refree.resources.treebank import TREEBANK
 from refree.syntax.parsers.ccl import Links
 from refree.syntax.trees import Parses
 from refree.syntax.trees.words import Words
 from refree.text.ragged import Ragged
 
-SCHEME, SECOND_SCHEME, UNIT_MODEL, STRUCTURES = "scheme", "second-scheme", "units", "structures"
-OF_LABELLED_PARSES = (SCHEME, SECOND_SCHEME, UNIT_MODEL, STRUCTURES)
-EVIDENCE = (TREEBANK, CCL, SECOND_SCHEME)
-"""Resources that add to the evidence on units, if they are there."""
+UNIT_MODEL = "units"
+UNIT_FEATURE_SOURCES = (TREEBANK, CCL, SECOND_SCHEME)
+"""Resources that add features of brackets and arcs, if they are present."""
 
 
 class UnitRater(Protocol):
@@ -27,7 +29,7 @@ class UnitRater(Protocol):
 
 
 @dataclass(frozen=True)
-class Parsed:
+class ParseBatch:
     segments: Sequence[Segment]
     resources: Resources
     inputs: Collection[str]
@@ -57,13 +59,13 @@ class Parsed:
             self.resources[SECOND_SCHEME].check(self.second, f"{place}: the second parses")
 
     @cached_property
-    def evidence(self) -> Evidence:
+    def unit_features(self) -> UnitFeatures:
         scores = {
             name: [segment.numbers.get(name, float("nan")) for segment in self.segments]
             for name in self.inputs
             if name.startswith(PARSER_SCORE)
         }
-        return gather_evidence(
+        return compute_unit_features(
             self.parses,
             self.resources.get(TREEBANK),
             self.links if CCL in self.resources else None,
@@ -75,8 +77,8 @@ class Parsed:
     def rightness(self) -> Ragged:
         """The probability that each bracket or arc is right."""
         rater: UnitRater = self.resources[UNIT_MODEL]
-        units, evidence = self.parses.units, self.evidence
-        prints = self.words.fingerprints()
+        units = self.parses.units
+        features = self.unit_features
         return units.with_values(
-            rater.probabilities(units, evidence.matrix(), evidence.keys, prints)
+            rater.probabilities(units, features.matrix(), features.keys, self.words.fingerprints())
         )

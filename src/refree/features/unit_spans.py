@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from refree.features.parsed import Parsed
+from refree.features.parsed import ParseBatch
 from refree.records import Arc, Bracket, Span
 from refree.syntax.trees.arcs import Arcs
 
 _THRESHOLD = 0.5
 
 
-def doubtful_units(parsed: Parsed, row: int) -> list[Span]:
+def doubtful_units(parsed: ParseBatch, row: int) -> list[Span]:
     """Return the units of one parse that are likelier wrong than right, from left to right."""
     trees, text = parsed.parses.trees, parsed.parses.words.sentences[row]
     tokens, right = parsed.parses.words.tokens, parsed.rightness

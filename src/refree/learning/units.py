@@ -10,7 +10,7 @@ from refree._util.arrays import Array
 from refree._util.storage import stored
 from refree._util.threads import map_in_order
 from refree.learning.boosting import Trees, grow_trees
-from refree.resources.chooser import Choices, Chooser
+from refree.resources.log_linear import Candidates, LogLinear
 from refree.text.keytable import KeyTable
 from refree.text.ragged import Ragged
 
@@ -30,7 +30,7 @@ _SETTINGS: dict[str, Any] = {
 class _Rater:
     """Boosted trees that read the evidence, and a linear model of the unit's contexts."""
 
-    contexts: Chooser
+    contexts: LogLinear
     trees: Trees
 
     def probabilities(self, matrix: Array, keys: Array) -> Array:
@@ -65,9 +65,9 @@ class UnitModel:
         unit_folds = np.where(right.values < 0, -1, np.repeat(folds, right.lengths))
         every = range(folds.max() + 1)
 
-        def linear(kept: Array) -> Chooser:
-            lesson = Choices.of_keys(keys[kept]), right.values[kept].astype(np.int32)
-            return Chooser.fit(lambda: [lesson], 2, 16 * len(lesson[1]), passes=2, rate=0.05)
+        def linear(kept: Array) -> LogLinear:
+            examples = Candidates.of_keys(keys[kept]), right.values[kept].astype(np.int32)
+            return LogLinear.fit(lambda: [examples], 2, 16 * len(examples[1]), passes=2, rate=0.05)
 
         def rater(fold: int) -> _Rater:
             kept, rated = (unit_folds >= 0) & (unit_folds != fold), np.zeros(len(keys), np.float32)
@@ -97,5 +97,5 @@ class UnitModel:
         return KeyTable.of(self.fingerprints)
 
 
-def _rate(contexts: Chooser, keys: Array) -> Array:
-    return contexts.probabilities(Choices.of_keys(keys))[:, 1]
+def _rate(contexts: LogLinear, keys: Array) -> Array:
+    return contexts.probabilities(Candidates.of_keys(keys))[:, 1]

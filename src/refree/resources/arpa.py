@@ -10,6 +10,8 @@ from refree._util.arrays import Array
 from refree._util.progress import bar
 from refree.errors import InputError
 from refree.formats.streams import PathLike, name_of, open_output, read_lines
+from refree.records import SIDES
+from refree.resources.context import BuildContext
 from refree.resources.language_model import (
     BACKOFF,
     BEGIN,
@@ -20,6 +22,7 @@ from refree.resources.language_model import (
     LanguageModel,
     pack_spellings,
 )
+from refree.resources.resource import Resource
 from refree.text.ngrams import NgramTable
 from refree.text.ragged import Ragged
 from refree.text.tokens import split_at_spaces
@@ -128,3 +131,10 @@ def _read_entries(
     if len(weights) < count:
         raise _damaged(name, f"it ends among the {order}-grams")
     return words, np.array(weights).reshape(-1, 2)
+
+
+def _read_given(context: BuildContext, path: PathLike) -> LanguageModel:
+    return read_arpa(path)
+
+
+RESOURCES = [Resource(f"{side}-arpa", _read_given, built_from=(f"--{side}-lm",)) for side in SIDES]

@@ -1,4 +1,4 @@
-"""How varied the company of each n-gram is among the interpretants."""
+"""How many distinct n-grams each n-gram co-occurs with in the interpretants."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,10 @@ import numpy as np
 
 from refree._util.arrays import Array, kernel
 from refree._util.storage import stored
+from refree.records import SIDES
+from refree.resources.context import BuildContext
 from refree.resources.index import Index
+from refree.resources.resource import Resource
 
 
 @stored("diversity")
@@ -20,7 +23,7 @@ class Diversity:
     same_order: Array
     words_and_bigrams: Array
 
-    def companions(self, ids: Array, orders: tuple[int, ...]) -> Array:
+    def cooccurring(self, ids: Array, orders: tuple[int, ...]) -> Array:
         counts = self.same_order if len(orders) == 1 else self.words_and_bigrams
         return counts.take(ids, mode="clip")
 
@@ -30,7 +33,7 @@ def measure_diversity(index: Index) -> Diversity:
         size = index.table.order_starts[max(orders)]
         types = index.ngrams.types(*orders)
         holders = types.inverted(size)
-        return _companions(types.values, types.offsets, holders.values, holders.offsets)
+        return _count_cooccurring(types.values, types.offsets, holders.values, holders.offsets)
 
     same_order = [count(order)[index.table.ids_of_order(order)] for order in (1, 2, 3)]
     unseen = np.zeros(1, np.int32)
@@ -38,7 +41,9 @@ def measure_diversity(index: Index) -> Diversity:
 
 
 @kernel
-def _companions(types: Array, offsets: Array, holders: Array, holder_offsets: Array) -> Array:
+def _count_cooccurring(
+    types: Array, offsets: Array, holders: Array, holder_offsets: Array
+) -> Array:
     size = len(holder_offsets) - 1
     counts, last_met_by = np.zeros(size, np.int32), np.full(size, -1, np.int32)
     for gram in range(size):
@@ -48,3 +53,20 @@ def _companions(types: Array, offsets: Array, holders: Array, holder_offsets: Ar
                 counts[gram] += last_met_by[other] != gram
                 last_met_by[other] = gram
     return counts
+
+
+def _build(context: BuildContext, index: Index) -> Diversity:
+    return measure_diversity(index)
+
+
+def diversity_resource(prefix: str) -> Resource:
+    return Resource(
+        f"{prefix}-diversity",
+        _build,
+        built_from=(f"{prefix}-index",),
+        stored_as=Diversity,
+        describe=lambda diversity: "counts by n-gram",
+    )
+
+
+RESOURCES = [diversity_resource(side) for side in SIDES]

@@ -9,6 +9,7 @@ import numpy as np
 from refree._util.arrays import Array
 from refree._util.storage import stored
 from refree.records import SIDES, Segment, in_batches
+from refree.resources.resource import Resource, TextHeld
 from refree.text.keytable import KeyTable
 from refree.text.ragged import Ragged
 from refree.text.terms import terms_by_kind
@@ -84,3 +85,14 @@ def _holdings(groups: Array, terms: Ragged, ids: Array) -> Array:
 def _search(ordered: Array, wanted: Array) -> tuple[Array, Array]:
     places = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
     return places, ordered[places] == wanted
+
+
+RESOURCES = [
+    Resource(
+        TRAINING_TEXT,
+        lambda context: Familiarity.of(context.segments, context.groups),
+        stored_as=Familiarity,
+        describe=lambda terms: f"hashes of {len(terms.term_keys):,} terms of the training rows",
+        holds=TextHeld.TRAINING_TERMS,
+    )
+]

@@ -7,8 +7,11 @@ which a small corpus can estimate and which covers sentences of any length.
 import numpy as np
 
 from refree._util.arrays import Array, kernel, ratio
+from refree.records import SIDES
+from refree.resources.context import BuildContext
 from refree.resources.index import Index
 from refree.resources.lexicon import MAX_JUMP, Lexicon
+from refree.resources.resource import Resource
 from refree.text.ragged import Ragged, offsets_of
 
 _MAX_TOKENS = 100
@@ -129,3 +132,30 @@ def _expect(
                 linked[jump_of[word]] += joint[word] * scale
                 offered[jump_of[word]] += total * scale / weight
     return counts, linked, offered
+
+
+def _nearest_others(index: Index) -> Array:
+    """Pair each sentence with its nearest different one: a copy would teach nothing."""
+    nearest = index.nearest(index.ngrams.words, 4)
+    # A sum of hashes is the same only for the same words.
+    contents = np.add.reduceat(index.keys.values, index.keys.offsets[:-1])
+    differs = (nearest >= 0) & (contents[nearest] != contents[:, None])
+    first = differs.argmax(axis=1)
+    return np.where(differs.any(axis=1), nearest[np.arange(len(nearest)), first], -1)
+
+
+def _build(context: BuildContext, translations: Index, index: Index) -> Lexicon:
+    one_language = index is translations
+    return train_lexicon(index, translations, _nearest_others(index) if one_language else None)
+
+
+RESOURCES = [
+    Resource(
+        f"{side}-lexicon",
+        _build,
+        built_from=(f"{side}-translations", f"{side}-index"),
+        stored_as=Lexicon,
+        describe=lambda lexicon: f"{len(lexicon.ibm1):,} word pairs",
+    )
+    for side in SIDES
+]

@@ -7,9 +7,14 @@ import numpy as np
 
 from refree._util.arrays import Array, kernel, ratio
 from refree._util.storage import stored
+from refree.records import OTHER_SIDE, Side
+from refree.resources.context import BuildContext
+from refree.resources.interpretants import ALIGNED
+from refree.resources.resource import Resource
 from refree.text.matching import information
 from refree.text.ngrams import Ngrams, NgramTable, occurrence_numbers
 from refree.text.ragged import Ragged
+from refree.text.tokens import tokenise
 
 ORDER = 4
 
@@ -37,6 +42,9 @@ class Index:
 
     def __len__(self) -> int:
         return len(self.sentences)
+
+    def describe(self) -> str:
+        return f"{len(self):,} sentences, {self.words:,} tokens"
 
     @property
     def words(self) -> int:
@@ -185,3 +193,32 @@ def _nearest(
         for word in terms[:term_count]:
             query[word] = 0
     return nearest
+
+
+def _build(context: BuildContext, sentences: list[str]) -> Index:
+    return Index.of(tokenise(sentences).keys)
+
+
+def _declare(side: Side) -> list[Resource]:
+    return [
+        Resource(
+            f"{side}-index",
+            _build,
+            built_from=(f"{side}-text",),
+            stored_as=Index,
+            describe=Index.describe,
+            sentences=lambda index: index,
+        ),
+        # The other side's index, whose sentence i translates this side's sentence i.
+        Resource(
+            f"{side}-translations",
+            lambda context, aligned, index: index,
+            built_from=(ALIGNED, f"{OTHER_SIDE[side]}-index"),
+            stored_as=Index,
+            describe=Index.describe,
+            sentences=lambda index: index,
+        ),
+    ]
+
+
+RESOURCES = [*_declare("source"), *_declare("target")]

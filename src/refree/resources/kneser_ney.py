@@ -3,6 +3,8 @@
 import numpy as np
 
 from refree._util.arrays import Array, ratio
+from refree.records import Side
+from refree.resources.context import BuildContext
 from refree.resources.language_model import (
     BACKOFF,
     LOG_PROBABILITY,
@@ -11,9 +13,14 @@ from refree.resources.language_model import (
     marker_keys,
     pack_spellings,
 )
+from refree.resources.resource import Resource
 from refree.text.ngrams import NgramTable
 from refree.text.ragged import Ragged
-from refree.text.tokens import Tokens
+from refree.text.tokens import Tokens, tokenise
+
+_ORDER = 5
+# Trigrams and longer that occur once are most of a model's size and add little to its accuracy.
+_PRUNE_FROM = 3
 
 _NEVER = -99.0
 _FALLBACK_DISCOUNTS = np.array([0, 0.5, 1.0, 1.5])
@@ -96,3 +103,40 @@ def _spellings(table: NgramTable, text: Tokens) -> list[str]:
     example = np.zeros(len(table.word_keys), np.int64)
     example[table.find_words(text.keys).values] = np.arange(len(text.keys.values))
     return [*MARKERS, *text.spellings(example[len(MARKERS) :])]
+
+
+def _forward(context: BuildContext, sentences: list[str]) -> LanguageModel:
+    return train_language_model(tokenise(sentences), _ORDER, prune_from=_PRUNE_FROM)
+
+
+def _backward(context: BuildContext, sentences: list[str]) -> LanguageModel:
+    return train_language_model(tokenise(sentences), _ORDER, backward=True, prune_from=_PRUNE_FROM)
+
+
+def _describe(model: LanguageModel) -> str:
+    words, ngrams = len(model.table.word_keys), len(model.table)
+    return f"order {model.order}, {words:,} words, {ngrams:,} n-grams"
+
+
+def _declare(side: Side) -> list[Resource]:
+    text = (f"{side}-lm-text",)
+    return [
+        Resource(
+            f"{side}-lm",
+            _forward,
+            built_from=text,
+            override=f"{side}-arpa",
+            stored_as=LanguageModel,
+            describe=_describe,
+        ),
+        Resource(
+            f"{side}-backward-lm",
+            _backward,
+            built_from=text,
+            stored_as=LanguageModel,
+            describe=_describe,
+        ),
+    ]
+
+
+RESOURCES = [*_declare("source"), *_declare("target")]

@@ -8,7 +8,11 @@ import numpy as np
 
 from refree._util.arrays import Array, ratio
 from refree._util.storage import stored
+from refree.records import SIDES
+from refree.resources.context import BuildContext
 from refree.resources.index import Index
+from refree.resources.interpretants import ALIGNED
+from refree.resources.resource import Resource
 from refree.text.ngrams import mixed_keys
 from refree.text.ragged import Ragged
 
@@ -53,3 +57,20 @@ class WordVectors:
 
         parts = np.ones(len(words.values)), words.values, words.offsets
         return csr_array(parts, shape=(len(words), len(self.index.word_keys)))
+
+
+def _build(context: BuildContext, aligned: bool, index: Index) -> WordVectors:
+    return WordVectors(index)
+
+
+RESOURCES = [
+    Resource(
+        f"{side}-word-vectors",
+        _build,
+        built_from=(ALIGNED, f"{side}-index"),
+        stored_as=WordVectors,
+        describe=lambda vectors: "random indexing of the interpretants",
+        sentences=lambda vectors: vectors.index,
+    )
+    for side in SIDES
+]

@@ -1,4 +1,4 @@
-"""The interpretants as they are spelled."""
+"""The interpretants' original text, for features over characters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,9 @@ import numpy as np
 
 from refree._util.arrays import Array
 from refree._util.storage import stored
+from refree.records import SIDES
+from refree.resources.context import BuildContext
+from refree.resources.resource import Resource
 from refree.text.ragged import Ragged, offsets_of
 from refree.text.tokens import tokenise
 
@@ -28,3 +31,19 @@ class Spellings:
         texts = self.texts.take(rows)
         sentences = [texts[row].tobytes().decode(errors="replace") for row in range(len(rows))]
         return tokenise(sentences).character_keys()
+
+
+def _build(context: BuildContext, sentences: list[str]) -> Spellings:
+    return Spellings.of(sentences)
+
+
+RESOURCES = [
+    Resource(
+        f"{side}-spellings",
+        _build,
+        built_from=(f"{side}-text",),
+        stored_as=Spellings,
+        describe=lambda spellings: "the interpretants' text",
+    )
+    for side in SIDES
+]

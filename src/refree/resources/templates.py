@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from refree._util.arrays import Array, kernel
-from refree.resources.chooser import Choices
+from refree.resources.log_linear import Candidates
 from refree.syntax.trees.words import Words
 from refree.text.characters import SYMBOL
 from refree.text.ngrams import mixed_keys
@@ -26,7 +26,7 @@ INSIDE = tuple(f"inside{group}" for group in range(_TAG_GROUPS))
 
 
 def templates(text: str) -> list[tuple[str, ...]]:
-    """Read templates that commas set apart."""
+    """Read comma-separated templates."""
     return [tuple(map(str.strip, f"{one}//".split("/")[:3])) for one in text.split(",")]
 
 
@@ -52,20 +52,21 @@ class Tagged:
             keys[:, column] = mixed_keys(joined, joined)
         return keys
 
-    def choices(
+    def candidates(
         self,
         features: Sequence[tuple[str, ...]],
         pairs: tuple[Array, Array],
         traits: Mapping[str, Array],
         offsets: Array | None = None,
-    ) -> Choices:
+    ) -> Candidates:
         """With no `offsets`, each pair is a group by itself."""
         firsts, seconds, kinds = zip(*features, strict=True)
-        names, count = ["", *traits], len(pairs[0])
+        names = ["", *traits]
+        count = len(pairs[0])
         table = np.zeros((count, len(names)), np.uint32)
         for column, values in enumerate(traits.values(), 1):
             table[:, column] = values
-        return Choices(
+        return Candidates(
             self.keys(firsts),
             self.keys(seconds),
             np.column_stack(pairs).astype(np.int64, copy=False),

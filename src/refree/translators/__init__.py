@@ -22,7 +22,7 @@ Pairs = Iterable[tuple[Row, Segment]]
 
 PHRASES = "phrases"
 FORMS = {
-    PHRASES: "phrases or phrases:CORPUS",
+    PHRASES: "phrases:CORPUS",
     "neural": "neural:MODEL",
     "command": "command:WORDS",
     "column": "column:COL",
@@ -43,12 +43,12 @@ class Translator(Protocol):
         """Yield the translations in order, some at a time. Each text is one line, and not empty."""
 
 
-Source = Translator | NBestList | str
+TranslationSource = Translator | NBestList | str
 """A translator or, for translations that the user has, their list or column."""
 
 
 @dataclass(frozen=True)
-class Named:
+class TranslatorSpec:
     """A translator as the user names it."""
 
     kind: str
@@ -57,30 +57,42 @@ class Named:
     """The third language."""
 
     @staticmethod
-    def of(role: str, reading: Reading) -> "Named | None":
+    def of(role: str, reading: Reading) -> "TranslatorSpec | None":
         text = reading.translator if role == BACK else reading.third
-        if text is None:
-            return None
-        into, rest = ("", text) if role == BACK else text.partition("=")[::2]
-        kind, _, argument = rest.partition(":")
-        if kind not in FORMS or not (argument.strip() or (kind, role) == (PHRASES, BACK)):
-            forms = ", ".join(FORMS.values()).replace("" if role == BACK else "phrases or ", "")
-            before = "" if role == BACK else "a language code, =, and "
-            raise InputError(f"{OPTIONS[role]} cannot be read. Give {before}one of {forms}.")
-        return Named(kind, argument, into.strip().lower())
+        return None if text is None else TranslatorSpec.parse(role, text)
 
-    def open(self, languages: Sequence[str], reading: Reading) -> Source:
+    @staticmethod
+    def parse(role: str, text: str) -> "TranslatorSpec":
+        """Read `KIND:ARGUMENT`, which for a third language comes after `LANG=`."""
+        into = ""
+        if role != BACK:
+            into, _, text = text.partition("=")
+        kind, _, argument = text.partition(":")
+        # Only back-translation can learn from the interpretants, and so do without a corpus.
+        needs_argument = not (kind == PHRASES and role == BACK)
+        if kind not in FORMS or (needs_argument and not argument.strip()):
+            forms = ", ".join(FORMS.values())
+            if role == BACK:
+                expected = f"one of phrases or {forms}"
+            else:
+                expected = f"a language code, =, and one of {forms}"
+            raise InputError(f"{OPTIONS[role]} cannot be read. Give {expected}.")
+        return TranslatorSpec(kind, argument, into.strip().lower())
+
+    def open(self, languages: Sequence[str], reading: Reading) -> TranslationSource:
         if self.kind == "neural":
             return NeuralModel(self.argument, *languages)
         if self.kind == "command":
             return Command(self.argument, reading.translator_timeout)
-        return NBestList(self.argument, reading.encoding) if self.kind == "nbest" else self.argument
+        if self.kind == "nbest":
+            return NBestList(self.argument, reading.encoding)
+        return self.argument
 
 
 @stored("translator")
 @dataclass(frozen=True)
-class Held:
-    """What a model keeps of a translator. Only refree's own is in it, and no command is."""
+class SavedTranslator:
+    """What a model keeps of a translator. That is all of refree's own, and never a command."""
 
     kind: str
     name: str
@@ -89,40 +101,44 @@ class Held:
     score_names: tuple[str, ...]
     decoder: Decoder | None = None
 
-    def reopen(self, role: str, reading: Reading) -> Source:
-        named = Named.of(role, reading)
-        if self.decoder and (named is None or named.kind == PHRASES):
+    def reopen(self, role: str, reading: Reading) -> TranslationSource:
+        spec = TranslatorSpec.of(role, reading)
+        if self.decoder and (spec is None or spec.kind == PHRASES):
             return self.decoder
-        if named is None and self.kind == "column":
+        if spec is None and self.kind == "column":
             return self.name
         # Translations alone may come from anywhere, but scores suit only their own translator.
-        if named is None or named.kind == PHRASES or (self.score_names and named.kind != self.kind):
-            form = f"neural:{self.name}" if self.kind == "neural" else FORMS[self.kind]
-            form = form if role == BACK else f"{self.languages[-1]}={form}"
-            raise InputError(
-                f"the model was trained with a translator of the kind '{self.kind}', and starts "
-                f"none by itself. Name the same one with {OPTIONS[role]} {form}"
-                if not self.decoder
-                else f"the model holds its own translator. Leave out {OPTIONS[role]}."
-            )
+        if spec is None or spec.kind == PHRASES or (self.score_names and spec.kind != self.kind):
+            raise self._wrong_translator(role)
         if (
-            named.kind == "neural" == self.kind
-            and PurePath(named.argument).name != PurePath(self.name).name
+            spec.kind == "neural" == self.kind
+            and PurePath(spec.argument).name != PurePath(self.name).name
         ):
             raise InputError(
                 f"the model was trained with {OPTIONS[role]} neural:{self.name}. Name that one."
             )
-        opened = named.open(self.languages, reading)
+        opened = spec.open(self.languages, reading)
         if self.score_names and getattr(opened, "score_names", ()) != self.score_names:
             raise InputError(
-                f"{named.argument} has other scores than the model was trained on "
+                f"{spec.argument} has other scores than the model was trained on "
                 f"({', '.join(self.score_names)}). Translate with the same system."
             )
         return opened
 
+    def _wrong_translator(self, role: str) -> InputError:
+        if self.decoder:
+            return InputError(f"the model holds its own translator. Leave out {OPTIONS[role]}.")
+        form = f"neural:{self.name}" if self.kind == "neural" else FORMS[self.kind]
+        if role != BACK:
+            form = f"{self.languages[-1]}={form}"
+        return InputError(
+            f"the model was trained with a translator of the kind '{self.kind}', and starts "
+            f"none by itself. Name the same one with {OPTIONS[role]} {form}"
+        )
+
 
 def with_translations(
-    pairs: Pairs, role: str, source: Source, reading: Reading, threads: int | None
+    pairs: Pairs, role: str, source: TranslationSource, reading: Reading, threads: int | None
 ) -> Iterator[tuple[Row, Segment]]:
     """Give each segment the translation of its target, unless that is empty or too long."""
     found: Iterable[tuple[Any, Translation | None]]
@@ -133,24 +149,22 @@ def with_translations(
     else:
         found = _translated(pairs, source, Memory(source.identity, reading.cache), threads)
     for (row, segment), translation in found:
-        added = (
-            {role: translation}
-            if translation and len(translation.text) <= 2 * MAX_CHARACTERS
-            else {}
-        )
-        yield row, segment._replace(translations={**segment.translations, **added})
+        if translation and len(translation.text) <= 2 * MAX_CHARACTERS:
+            yield row, segment._replace(translations={**segment.translations, role: translation})
+        else:
+            yield row, segment
 
 
 def with_every_translation(
     pairs: Pairs, resources: Mapping[str, Any], reading: Reading, threads: int | None
 ) -> Pairs:
-    """Use the translators of a model."""
+    """Give each segment the translations by all of a model's translators."""
     for role in ROLES:
         if role in resources:
             pairs = with_translations(
                 pairs, role, resources[role].reopen(role, reading), reading, threads
             )
-        elif Named.of(role, reading):
+        elif TranslatorSpec.of(role, reading):
             note(f"The model does not use {OPTIONS[role]}.")
     return pairs
 

@@ -1,4 +1,4 @@
-"""In how varied a company a sentence's n-grams occur among the interpretants."""
+"""How many distinct n-grams a sentence's n-grams co-occur with in the interpretants."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ def _columns(batch: Batch, side: Strand) -> Iterator[Column]:
     diversity: Diversity = batch.resources[f"{side}-diversity"]
     for unit, orders in units_of(side).items():
         types = batch.ngrams(side).types(*orders)
-        logs = np.log1p(diversity.companions(types.values, orders))
+        logs = np.log1p(diversity.cooccurring(types.values, orders))
         for name, reduce in (("mean", types.mean), ("min", types.min), ("max", types.max)):
             yield Column(
                 f"{unit}.{name}",
@@ -23,5 +23,5 @@ def _columns(batch: Batch, side: Strand) -> Iterator[Column]:
 
 
 FAMILY = Family(
-    "the variety of each n-gram's company", for_each_strand(_columns, "index", "diversity")
+    "the variety of each n-gram's contexts", for_each_strand(_columns, "index", "diversity")
 )

@@ -7,7 +7,7 @@ import numpy as np
 from refree._util.arrays import ratio
 from refree.features.batch import LINKS, Batch
 from refree.features.family import Column, Family, Part
-from refree.resources.building import CCL
+from refree.resources.links import CCL
 
 
 def _columns(batch: Batch) -> Iterator[Column]:

@@ -6,9 +6,10 @@ import numpy as np
 
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, Part
-from refree.features.parsed import SCHEME, STRUCTURES
 from refree.records import PARSE
-from refree.resources.building import CCL
+from refree.resources.annotation_scheme import SCHEME
+from refree.resources.links import CCL
+from refree.resources.tree_structures import STRUCTURES
 from refree.syntax.trees.brackets import Trees
 from refree.syntax.trees.shape import Shapes
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, Part
-from refree.features.parsed import EVIDENCE, SCHEME, UNIT_MODEL
+from refree.features.parsed import UNIT_FEATURE_SOURCES, UNIT_MODEL
 from refree.records import PARSE
+from refree.resources.annotation_scheme import SCHEME
 
 
 def _columns(batch: Batch) -> Iterator[Column]:
@@ -30,5 +31,5 @@ def _columns(batch: Batch) -> Iterator[Column]:
 
 FAMILY = Family(
     "the probability that each bracket or arc is right",
-    (Part(_columns, (SCHEME, UNIT_MODEL), (PARSE,), EVIDENCE),),
+    (Part(_columns, (SCHEME, UNIT_MODEL), (PARSE,), UNIT_FEATURE_SOURCES),),
 )

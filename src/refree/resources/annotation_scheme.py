@@ -1,4 +1,4 @@
-"""The labels of the trees that a model was trained on."""
+"""The annotation scheme of the trees that a model was trained on: their kind and their labels."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +9,14 @@ import numpy as np
 from refree._util.arrays import Array
 from refree._util.storage import stored
 from refree.errors import InputError
+from refree.records import SECOND_PARSE
+from refree.resources.context import BuildContext
+from refree.resources.resource import Resource, TextHeld
 from refree.syntax.trees import Parses, kind_of
 from refree.text.ngrams import first_in_row
+
+SCHEME = "scheme"
+SECOND_SCHEME = "second-scheme"
 
 _MOST_UNKNOWN = 0.1
 # Trees in the same scheme bring this share of rare labels, on top of what training suggests.
@@ -21,17 +27,19 @@ _UNITS_TO_MISS_A_LABEL = 200
 
 @stored("scheme")
 @dataclass(frozen=True)
-class Scheme:
+class AnnotationScheme:
     kind: str
     labels: tuple[str, ...]
     """Commonest first."""
     counts: Array
 
     @staticmethod
-    def of(sentences: Sequence[str], trees: Sequence[str]) -> "Scheme":
+    def of(sentences: Sequence[str], trees: Sequence[str]) -> "AnnotationScheme":
         kind = kind_of(next(filter(None, trees)))
         counts = _label_counts(_read(kind, sentences, trees)).most_common()
-        return Scheme(kind, tuple(label for label, _ in counts), np.array([n for _, n in counts]))
+        return AnnotationScheme(
+            kind, tuple(label for label, _ in counts), np.array([n for _, n in counts])
+        )
 
     def read(self, sentences: Sequence[str], trees: Sequence[str]) -> Parses:
         return _read(self.kind, sentences, trees)
@@ -92,3 +100,33 @@ def _label_counts(parses: Parses) -> Counter[str]:
 
 def _few(labels: Sequence[str]) -> str:
     return ", ".join(label[:20] for label in labels[:5])
+
+
+def _of_parses(context: BuildContext) -> AnnotationScheme:
+    trees = [segment.parse or "" for segment in context.segments]
+    return AnnotationScheme.of(context.texts("source"), trees)
+
+
+def _of_second_parses(context: BuildContext) -> AnnotationScheme | None:
+    if SECOND_PARSE not in context.segment_inputs:
+        return None
+    trees = [segment.second_parse or "" for segment in context.segments]
+    return AnnotationScheme.of(context.texts("source"), trees)
+
+
+def _describe(scheme: AnnotationScheme) -> str:
+    return f"{scheme.kind}: {' '.join(scheme.labels)}"
+
+
+RESOURCES = [
+    Resource(
+        SCHEME, _of_parses, stored_as=AnnotationScheme, describe=_describe, holds=TextHeld.NOTHING
+    ),
+    Resource(
+        SECOND_SCHEME,
+        _of_second_parses,
+        stored_as=AnnotationScheme,
+        describe=_describe,
+        holds=TextHeld.NOTHING,
+    ),
+]

@@ -8,7 +8,7 @@ import numpy as np
 
 from refree._util.arrays import Array, kernel
 from refree._util.storage import stored
-from refree.resources.chooser import Choices, Chooser, Lesson
+from refree.resources.log_linear import Candidates, Examples, LogLinear
 from refree.resources.templates import INSIDE, Tagged, templates
 from refree.syntax.trees import Parses
 from refree.syntax.trees.arcs import Arcs
@@ -79,61 +79,61 @@ class Classes:
 @stored("tagger")
 @dataclass(frozen=True)
 class Tagger:
-    """Tags each word by itself, and then again beside those first guesses."""
+    """Tags each word by itself, and then again with its neighbours' first guesses."""
 
     classes: Classes
-    first: Chooser
-    second: Chooser
+    first: LogLinear
+    second: LogLinear
 
     @staticmethod
     def train(classes: Classes, tagged: Sequence[Tagged], size: int) -> "Tagger":
-        def fit(features: list[tuple[str, ...]]) -> Chooser:
-            def lessons() -> Iterator[Lesson]:
-                return ((_word_choices(one, features), one.tags) for one in tagged)
+        def fit(features: list[tuple[str, ...]]) -> LogLinear:
+            def batches() -> Iterator[Examples]:
+                return ((_word_candidates(one, features), one.tags) for one in tagged)
 
-            return Chooser.fit(lessons, len(classes), size, passes=3, rate=0.3)
+            return LogLinear.fit(batches, len(classes), size, passes=3, rate=0.3)
 
         return Tagger(classes, fit(_OF_WORDS), fit(_OF_WORDS + _AFTER_A_FIRST_GUESS))
 
     def probabilities(self, words: Words) -> Array:
         """Return an array of shape (word, tag)."""
         tagged = Tagged(words, np.zeros(len(words.keys.values), np.int32))
-        guesses = self.first.probabilities(_word_choices(tagged, _OF_WORDS)).argmax(axis=1)
+        guesses = self.first.probabilities(_word_candidates(tagged, _OF_WORDS)).argmax(axis=1)
         features = _OF_WORDS + _AFTER_A_FIRST_GUESS
-        return self.second.probabilities(_word_choices(Tagged(words, guesses), features))
+        return self.second.probabilities(_word_candidates(Tagged(words, guesses), features))
 
 
-def _word_choices(tagged: Tagged, features: list[tuple[str, ...]]) -> Choices:
-    return Choices.of_keys(tagged.keys([first for first, _, _ in features])[:-1])
+def _word_candidates(tagged: Tagged, features: list[tuple[str, ...]]) -> Candidates:
+    return Candidates.of_keys(tagged.keys([first for first, _, _ in features])[:-1])
 
 
 @stored("judge")
 @dataclass(frozen=True)
-class Judge:
-    """Finds the spans that are phrases, or each word's head, and names them."""
+class UnitClassifier:
+    """`finder` predicts which spans are phrases, or each word's head. `namer` predicts labels."""
 
     labels: Classes
-    finder: Chooser
-    namer: Chooser
+    finder: LogLinear
+    namer: LogLinear
 
     @staticmethod
-    def train(blocks: Sequence[Parses], tagged: Sequence[Tagged], size: int) -> "Judge":
+    def train(blocks: Sequence[Parses], tagged: Sequence[Tagged], size: int) -> "UnitClassifier":
         labels = Classes.of([block.label_keys for block in blocks])
         pairs = list(zip(tagged, blocks, strict=True))
 
-        def finding() -> Iterator[Lesson]:
+        def finding() -> Iterator[Examples]:
             for tagged, block in pairs:
                 trees = block.trees
                 yield _heads(tagged, trees) if isinstance(trees, Arcs) else _spans(tagged, trees)
 
-        def naming() -> Iterator[Lesson]:
+        def naming() -> Iterator[Examples]:
             return ((_units(tagged, b.trees), labels.find(b.label_keys)) for tagged, b in pairs)
 
         outcomes = 1 if isinstance(blocks[0].trees, Arcs) else 2
-        return Judge(
+        return UnitClassifier(
             labels,
-            Chooser.fit(finding, outcomes, 2 * size, passes=2, rate=0.1),
-            Chooser.fit(naming, len(labels), size, passes=2, rate=0.1),
+            LogLinear.fit(finding, outcomes, 2 * size, passes=2, rate=0.1),
+            LogLinear.fit(naming, len(labels), size, passes=2, rate=0.1),
         )
 
     def of_labels(self, tagged: Tagged, parses: Parses) -> Array:
@@ -143,42 +143,49 @@ class Judge:
 
     def of_heads(self, tagged: Tagged, arcs: Arcs) -> tuple[Array, Array]:
         """Return the probability of each word's head, and that of its likeliest rival."""
-        choices, places = _heads(tagged, arcs)
-        found = Ragged(self.finder.probabilities(choices)[:, 0], choices.offsets)
-        given = (choices.offsets[:-1] + places)[places >= 0]
+        candidates, places = _heads(tagged, arcs)
+        found = Ragged(self.finder.probabilities(candidates)[:, 0], candidates.offsets)
+        given = (candidates.offsets[:-1] + places)[places >= 0]
         own = np.zeros(len(places))
-        own[places >= 0], found.values[given] = found.values[given], 0
+        own[places >= 0] = found.values[given]
+        found.values[given] = 0
         return own, found.max(found.values)
 
     def of_spans(self, tagged: Tagged, trees: Trees) -> tuple[Array, Array, Array]:
-        """Return, for each bracket, the probability that its words are a phrase, and the largest
-        and the sum of those of the spans that cross it; for each word, the phrases to be expected
-        to start there that the tree lacks."""
-        own = self.finder.probabilities(_span_choices(tagged, trees.first_words, trees.last_words))
-        choices, held = _spans(tagged, trees)
-        found = self.finder.probabilities(choices)[:, 1]
-        firsts, lasts = choices.pairs.T
+        """Return three arrays.
+
+        For each bracket, the probability that its words are a phrase. For each bracket, the largest
+        and the total probability of the spans that cross it. For each word, the expected number of
+        phrases that start there and that the tree lacks.
+        """
+        own = self.finder.probabilities(
+            _span_candidates(tagged, trees.first_words, trees.last_words)
+        )
+        candidates, held = _spans(tagged, trees)
+        found = self.finder.probabilities(candidates)[:, 1]
+        firsts, lasts = candidates.pairs.T
         table = np.zeros((len(tagged.tags), REACH), np.float32)
         table[firsts, lasts - firsts] = found
         missing = np.bincount(firsts, found * (held == 0), len(table))
         return own[:, 1], _rivals(table, trees.first_words, trees.last_words), missing
 
 
-def _span_choices(tagged: Tagged, firsts: Array, lasts: Array) -> Choices:
-    return tagged.choices(_OF_SPANS, (firsts, lasts), tagged.traits_of_runs(firsts, lasts + 1))
+def _span_candidates(tagged: Tagged, firsts: Array, lasts: Array) -> Candidates:
+    return tagged.candidates(_OF_SPANS, (firsts, lasts), tagged.traits_of_runs(firsts, lasts + 1))
 
 
-def _spans(tagged: Tagged, trees: Trees) -> Lesson:
+def _spans(tagged: Tagged, trees: Trees) -> Examples:
     """Every span within reach, and whether the trees have it."""
     words = trees.tags
     counts = np.minimum(np.repeat(words.lengths, words.lengths) - words.place_in_row(), REACH)
     spans = Ragged(np.repeat(np.arange(len(counts)), counts), offsets_of(counts))
-    held, widths = np.zeros(len(spans.values), np.int32), trees.last_words - trees.first_words
+    widths = trees.last_words - trees.first_words
+    held = np.zeros(len(spans.values), np.int32)
     held[(spans.offsets[trees.first_words] + widths)[widths < REACH]] = 1
-    return _span_choices(tagged, spans.values, spans.values + spans.place_in_row()), held
+    return _span_candidates(tagged, spans.values, spans.values + spans.place_in_row()), held
 
 
-def _heads(tagged: Tagged, arcs: Arcs) -> Lesson:
+def _heads(tagged: Tagged, arcs: Arcs) -> Examples:
     """Every head within reach, with a word standing for the root in its own place."""
     words, places = np.arange(len(arcs.heads)), arcs.tags.place_in_row()
     before = np.minimum(places, REACH)
@@ -187,24 +194,29 @@ def _heads(tagged: Tagged, arcs: Arcs) -> Lesson:
     heads = groups.values - before[groups.values] + groups.place_in_row()
     steps = np.where(arcs.parents < 0, 0, arcs.parents - words)
     right = np.where(np.abs(steps) <= REACH, before + steps, -1)
-    return _arc_choices(tagged, groups.values, heads, groups.offsets), right
+    return _arc_candidates(tagged, groups.values, heads, groups.offsets), right
 
 
-def _arc_choices(tagged: Tagged, words: Array, heads: Array, offsets: Array | None) -> Choices:
+def _arc_candidates(
+    tagged: Tagged, words: Array, heads: Array, offsets: Array | None
+) -> Candidates:
     ends = np.maximum(words, heads)
-    starts, sides = np.minimum(np.minimum(words, heads) + 1, ends), np.sign(heads - words) + 1
+    starts = np.minimum(np.minimum(words, heads) + 1, ends)
+    sides = np.sign(heads - words) + 1
     traits = tagged.traits_of_runs(starts, ends)
     for name, ones in (("like_head", heads), ("like_word", words)):
         traits[name] = _count_like(tagged.tags, ones, starts, ends)
     traits = {name: 3 * values + sides for name, values in traits.items()} | {"side": sides}
     seconds = np.where(heads == words, len(tagged.tags), heads)
-    return tagged.choices(_OF_ARCS, (words, seconds), traits, offsets)
+    return tagged.candidates(_OF_ARCS, (words, seconds), traits, offsets)
 
 
-def _units(tagged: Tagged, trees: Trees | Arcs) -> Choices:
+def _units(tagged: Tagged, trees: Trees | Arcs) -> Candidates:
     if isinstance(trees, Arcs):
         words = np.arange(len(trees.heads))
-        return _arc_choices(tagged, words, np.where(trees.parents < 0, words, trees.parents), None)
+        return _arc_candidates(
+            tagged, words, np.where(trees.parents < 0, words, trees.parents), None
+        )
     firsts, lasts = trees.first_words, trees.last_words
     # Brackets over the same words follow each other.
     repeats = (firsts[1:] == firsts[:-1]) & (lasts[1:] == lasts[:-1])
@@ -212,7 +224,7 @@ def _units(tagged: Tagged, trees: Trees | Arcs) -> Choices:
     chain[1:] += repeats
     chain[:-1] += 2 * repeats
     traits = tagged.traits_of_runs(firsts, lasts + 1) | {"chain": chain}
-    return tagged.choices(_OF_PHRASES, (firsts, lasts), traits)
+    return tagged.candidates(_OF_PHRASES, (firsts, lasts), traits)
 
 
 @kernel

@@ -18,67 +18,69 @@ from refree.text.characters import SYMBOL
 from refree.text.ragged import Ragged
 
 
-class Clue(NamedTuple):
+class UnitFeature(NamedTuple):
     name: str
     meaning: str
     values: Array
     of_sentence: bool = False
     """Otherwise there is a value for each unit."""
-    spreads: bool = False
+    with_neighbours: bool = False
     """Whether it also bears on the unit's parent, children and sentence."""
 
 
 @dataclass(frozen=True)
-class Evidence:
+class UnitFeatures:
     units: Ragged
     parents: Array
     """Each unit's parent, or the number of units."""
-    clues: list[Clue]
+    features: list[UnitFeature]
     keys: Array
     """The units' contexts, of shape (unit, kind)."""
 
     def matrix(self) -> Array:
         """Return a row of numbers for each unit."""
         rows, size, columns = self.units.row_of_each_value(), len(self.parents), []
-        for clue in self.clues:
-            columns.append(np.nan_to_num(clue.values[rows]) if clue.of_sentence else clue.values)
-            if clue.spreads:
+        for feature in self.features:
+            columns.append(
+                np.nan_to_num(feature.values[rows]) if feature.of_sentence else feature.values
+            )
+            if feature.with_neighbours:
                 least = np.full(size + 1, 2.0)
-                np.minimum.at(least, self.parents, clue.values)
-                above = np.append(clue.values, 2)[self.parents]
-                columns += above, least[:-1], self.units.mean(clue.values)[rows]
+                np.minimum.at(least, self.parents, feature.values)
+                above = np.append(feature.values, 2)[self.parents]
+                columns += above, least[:-1], self.units.mean(feature.values)[rows]
         return np.array(columns, np.float32).T.copy()
 
 
-def gather_evidence(
+def compute_unit_features(
     parses: Parses,
     treebank: Treebank | None,
     links: Links | None,
     second: Parses | None,
     scores: Mapping[str, Sequence[float]],
-) -> Evidence:
+) -> UnitFeatures:
     trees, lengths, keys = parses.trees, parses.words.keys.lengths, contexts(parses)
-    clues = list(_of_shape(parses))
+    features = list(_of_shape(parses))
     if treebank:
-        clues += _of_counts(treebank, keys)
-        clues += _of_classifiers(parses, treebank)
+        features += _of_counts(treebank, keys)
+        features += _of_classifiers(parses, treebank)
     if treebank and treebank.pcfg:
         own, logs = treebank.pcfg.parse(parses.words)
-        clues += _of_agreement("pcfg", "refree's PCFG", parses, Parses(parses.words, own))
+        features += _of_agreement("pcfg", "refree's PCFG", parses, Parses(parses.words, own))
         meaning = "log probability per word of the PCFG's best tree"
-        clues.append(Clue("pcfg.score", meaning, ratio(logs, lengths), of_sentence=True))
+        features.append(UnitFeature("pcfg.score", meaning, ratio(logs, lengths), of_sentence=True))
     if links:
-        clues += _of_agreement("ccl", "CCL", parses, Parses(parses.words, links.trees))
+        features += _of_agreement("ccl", "CCL", parses, Parses(parses.words, links.trees))
     if second:
-        clues += _of_agreement("second", "the second parse", parses, second)
+        features += _of_agreement("second", "the second parse", parses, second)
     for name, values in scores.items():
         for ending, column in (("", np.array(values)), (".per_word", ratio(values, lengths))):
             meaning = f"the parser's own score{' per word' if ending else ''}"
-            clues.append(Clue(name + ending, meaning, column, of_sentence=True))
+            features.append(UnitFeature(name + ending, meaning, column, of_sentence=True))
     size = len(parses.units.values)
     parents = trees.parents if isinstance(trees, Arcs) else trees.nodes.parents[:size]
     parents = np.where((parents < 0) | (parents > size), size, parents)
-    return Evidence(parses.units, parents, clues, np.column_stack(list(keys.values())))
+    return UnitFeatures(parses.units, parents, features, np.column_stack(list(keys.values())))
 
 
 def _extents(trees: Trees | Arcs) -> tuple[Array, Array]:
@@ -95,37 +97,37 @@ def _sum_over(values: Array, parses: Parses) -> Array:
     return np.add.reduceat(np.append(values, 0.0), np.column_stack([starts, ends]).ravel())[::2]
 
 
-def _of_shape(parses: Parses) -> Iterator[Clue]:
+def _of_shape(parses: Parses) -> Iterator[UnitFeature]:
     trees, words, size = parses.trees, parses.words.keys, len(parses.units.values)
     (starts, ends), rows = _extents(trees), parses.units.row_of_each_value()
     symbols = _sum_over(parses.words.tokens.kinds == SYMBOL, parses)
-    yield Clue("words", "words in the sentence", words.lengths, of_sentence=True)
-    yield Clue("density", "units per word", ratio(parses.units.lengths, words.lengths), True)
-    yield Clue("width", "words in the unit", ends - starts)
-    yield Clue("before", "words before the unit", starts - words.offsets[rows])
-    yield Clue("after", "words after the unit", words.offsets[rows + 1] - ends)
-    yield Clue("symbols", "symbols in the unit", symbols)
+    yield UnitFeature("words", "words in the sentence", words.lengths, of_sentence=True)
+    yield UnitFeature("density", "units per word", ratio(parses.units.lengths, words.lengths), True)
+    yield UnitFeature("width", "words in the unit", ends - starts)
+    yield UnitFeature("before", "words before the unit", starts - words.offsets[rows])
+    yield UnitFeature("after", "words after the unit", words.offsets[rows + 1] - ends)
+    yield UnitFeature("symbols", "symbols in the unit", symbols)
     if isinstance(trees, Arcs):
         steps = np.where(trees.parents < 0, 0, trees.parents - np.arange(size))
-        yield Clue("depth", "depth of the unit", trees.depths)
-        yield Clue(
+        yield UnitFeature("depth", "depth of the unit", trees.depths)
+        yield UnitFeature(
             "children", "children of the unit", np.bincount(trees.parents + 1, None, size + 1)[1:]
         )
-        yield Clue("step", "words from the dependent rightward to its head", steps)
-        yield Clue("length", "length of the arc", np.abs(steps))
+        yield UnitFeature("step", "words from the dependent rightward to its head", steps)
+        yield UnitFeature("length", "length of the arc", np.abs(steps))
     else:
-        yield Clue("depth", "depth of the unit", trees.nodes.depths[:size])
-        yield Clue("children", "children of the unit", trees.nodes.children.lengths[:size])
+        yield UnitFeature("depth", "depth of the unit", trees.nodes.depths[:size])
+        yield UnitFeature("children", "children of the unit", trees.nodes.children.lengths[:size])
 
 
-def _of_counts(treebank: Treebank, keys: Mapping[str, Array]) -> Iterator[Clue]:
+def _of_counts(treebank: Treebank, keys: Mapping[str, Array]) -> Iterator[UnitFeature]:
     for name, own in keys.items():
         meaning = f"ln(1 + treebank count of {name.replace('+', ', ').replace('_', ' ')})"
         logs = np.log1p(treebank.count(own))
-        yield Clue(f"count.{name}", meaning, logs, spreads=name == "label+rule")
+        yield UnitFeature(f"count.{name}", meaning, logs, with_neighbours=name == "label+rule")
 
 
-def _of_classifiers(parses: Parses, treebank: Treebank) -> Iterator[Clue]:
+def _of_classifiers(parses: Parses, treebank: Treebank) -> Iterator[UnitFeature]:
     trees, judge, tagger = parses.trees, treebank.judge, treebank.tagger
     shares = tagger.probabilities(parses.words)
     tagged = Tagged(parses.words, shares.argmax(axis=1))
@@ -137,27 +139,35 @@ def _of_classifiers(parses: Parses, treebank: Treebank) -> Iterator[Clue]:
     else:
         found, (rival, crossing), missing = judge.of_spans(tagged, trees)
         ones = starts, ends - 1
-        yield Clue("crossing", "phrases expected to cross the bracket", crossing)
-        yield Clue("missing", "missed phrases expected in the bracket", _sum_over(missing, parses))
+        yield UnitFeature("crossing", "phrases expected to cross the bracket", crossing)
+        yield UnitFeature(
+            "missing", "missed phrases expected in the bracket", _sum_over(missing, parses)
+        )
         lacking = ratio(trees.tags.sum(missing), parses.units.lengths)
-        yield Clue("all_missing", "missed phrases expected per bracket", lacking, of_sentence=True)
-    yield Clue("found", "probability of the unit, whatever its label", found)
-    yield Clue("named", "probability of the unit's label", named)
-    yield Clue("likely", "probability of the unit with its label", found * named, spreads=True)
-    yield Clue("rival", "probability of the unit's likeliest rival", rival, spreads=True)
+        yield UnitFeature(
+            "all_missing", "missed phrases expected per bracket", lacking, of_sentence=True
+        )
+    yield UnitFeature("found", "probability of the unit, whatever its label", found)
+    yield UnitFeature("named", "probability of the unit's label", named)
+    yield UnitFeature(
+        "likely", "probability of the unit with its label", found * named, with_neighbours=True
+    )
+    yield UnitFeature(
+        "rival", "probability of the unit's likeliest rival", rival, with_neighbours=True
+    )
     for name, meaning, values in (
         ("tags", "the parser's tag", given),
         ("sure_tags", "the likeliest tag", shares.max(axis=1)),
     ):
         meaning = f"the tagger's probability of {meaning}"
-        yield Clue(name, f"mean of {meaning}", trees.tags.mean(values), of_sentence=True)
-        yield Clue(f"{name}.doubt", f"sum of 1 - {meaning}", _sum_over(1 - values, parses))
+        yield UnitFeature(name, f"mean of {meaning}", trees.tags.mean(values), of_sentence=True)
+        yield UnitFeature(f"{name}.doubt", f"sum of 1 - {meaning}", _sum_over(1 - values, parses))
         for end, words in zip(("one", "other"), ones, strict=True):
             at_end = np.append(values, 1)[words]
-            yield Clue(f"{name}.{end}", f"{meaning} at the unit's {end} end", at_end)
+            yield UnitFeature(f"{name}.{end}", f"{meaning} at the unit's {end} end", at_end)
 
 
-def _of_agreement(name: str, who: str, parses: Parses, other: Parses) -> Iterator[Clue]:
+def _of_agreement(name: str, who: str, parses: Parses, other: Parses) -> Iterator[UnitFeature]:
     """Where the other has no tree, it agrees by half."""
     own, theirs, units = parses.brackets, other.brackets, parses.units
     marks = {
@@ -181,9 +191,14 @@ def _of_agreement(name: str, who: str, parses: Parses, other: Parses) -> Iterato
         marks |= {"head": ("has the same head", same_head), "arc": ("has the arc", same_arc)}
     known = np.repeat(has_tree, units.lengths)
     for key, (meaning, found) in marks.items():
-        yield Clue(
-            f"{name}.{key}", f"1 if {who} {meaning}", np.where(known, found, 0.5), spreads=True
+        yield UnitFeature(
+            f"{name}.{key}",
+            f"1 if {who} {meaning}",
+            np.where(known, found, 0.5),
+            with_neighbours=True,
         )
-    yield Clue(f"{name}.tags", f"words that {who} tags otherwise", _sum_over(~same_tags, parses))
+    yield UnitFeature(
+        f"{name}.tags", f"words that {who} tags otherwise", _sum_over(~same_tags, parses)
+    )
     recall = theirs.labels.mean(theirs.matches(own, labelled=False))
-    yield Clue(f"{name}.recall", f"share of the spans of {who} in the parse", recall, True)
+    yield UnitFeature(f"{name}.recall", f"share of the spans of {who} in the parse", recall, True)

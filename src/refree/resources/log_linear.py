@@ -1,4 +1,4 @@
-"""A log-linear choice among candidates and classes, on hashed features."""
+"""A log-linear classifier and ranker over hashed features."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _SIZES = 1 << 12, 1 << 22
 _LEAST_ERROR = 0.004
 
 
-class Choices(NamedTuple):
+class Candidates(NamedTuple):
     """Groups of candidates, each of which is a pair of items, such as two words.
 
     Feature k of a candidate joins `firsts[a, k]`, `seconds[b, k]` and its trait `kinds[k]`.
@@ -31,20 +31,20 @@ class Choices(NamedTuple):
     offsets: Array
 
     @staticmethod
-    def of_keys(keys: Array) -> "Choices":
+    def of_keys(keys: Array) -> "Candidates":
         """Make each row of keys the one candidate of its group."""
         keys, rows = np.ascontiguousarray(keys), np.arange(len(keys) + 1)
         pairs, traits = np.column_stack([rows[:-1]] * 2), np.zeros((len(keys), 1), np.uint32)
-        return Choices(keys, keys, pairs, traits, np.zeros(keys.shape[1], np.int64), rows)
+        return Candidates(keys, keys, pairs, traits, np.zeros(keys.shape[1], np.int64), rows)
 
 
-Lesson = tuple[Choices, Array]
-"""With each group's right outcome: its candidate's place times the classes, plus its class."""
+Examples = tuple[Candidates, Array]
+"""Candidates, with each group's right outcome: candidate index * number of classes + class."""
 
 
 @stored("chooser")
 @dataclass(frozen=True)
-class Chooser:
+class LogLinear:
     """A feature's weights for all classes lie side by side, wherever its hash points."""
 
     weights: Array
@@ -56,25 +56,25 @@ class Chooser:
 
     @staticmethod
     def fit(
-        lessons: Callable[[], Iterable[Lesson]],
+        batches: Callable[[], Iterable[Examples]],
         classes: int,
         size: int,
         *,
         passes: int,
         rate: float,
-    ) -> "Chooser":
-        """Learn about `size` weights by AdaGrad. A group whose outcome is -1 teaches nothing."""
+    ) -> "LogLinear":
+        """Learn about `size` weights by AdaGrad. A group whose outcome is -1 is skipped."""
         weights = np.zeros(int(np.clip(size, *_SIZES)) + classes, np.float32)
         squares, draw = np.full_like(weights, 0.5), np.random.default_rng(0)
         for _ in range(passes):
-            for choices, outcomes in lessons():
+            for candidates, outcomes in batches():
                 order = draw.permutation(np.flatnonzero(outcomes >= 0))
-                _learn(weights, squares, choices, classes, outcomes, order, np.float32(rate))
-        return Chooser(weights.astype(np.float16), classes)
+                _learn(weights, squares, candidates, classes, outcomes, order, np.float32(rate))
+        return LogLinear(weights.astype(np.float16), classes)
 
-    def probabilities(self, choices: Choices) -> Array:
+    def probabilities(self, candidates: Candidates) -> Array:
         """Return an array of shape (candidate, class) that adds up to 1 in each group."""
-        return _probabilities(self._weights, choices, self.classes)
+        return _probabilities(self._weights, candidates, self.classes)
 
     @cached_property
     def _weights(self) -> Array:
@@ -82,9 +82,11 @@ class Chooser:
 
 
 @kernel
-def _weigh(weights: Array, choices: Choices, group: int, slots: Array, shares: Array) -> None:
+def _softmax(
+    weights: Array, candidates: Candidates, group: int, slots: Array, shares: Array
+) -> None:
     """Fill in where each feature's weights lie, and each outcome's probability."""
-    firsts, seconds, pairs, traits, kinds, offsets = choices
+    firsts, seconds, pairs, traits, kinds, offsets = candidates
     classes, count = np.uint64(shares.shape[1]), offsets[group + 1] - offsets[group]
     room, most = np.uint64(len(weights)) - classes, np.float32(-np.inf)
     for place in range(count):
@@ -112,18 +114,18 @@ def _weigh(weights: Array, choices: Choices, group: int, slots: Array, shares: A
 
 
 @kernel
-def _scratch(choices: Choices, classes: int) -> tuple[Array, Array]:
-    largest = np.append(np.diff(choices.offsets), 0).max()
-    slots = np.empty((largest, len(choices.kinds)), np.uint64)
+def _scratch(candidates: Candidates, classes: int) -> tuple[Array, Array]:
+    largest = np.append(np.diff(candidates.offsets), 0).max()
+    slots = np.empty((largest, len(candidates.kinds)), np.uint64)
     return slots, np.empty((largest, classes), np.float32)
 
 
 @kernel
-def _probabilities(weights: Array, choices: Choices, classes: int) -> Array:
-    (slots, shares), offsets = _scratch(choices, classes), choices.offsets
+def _probabilities(weights: Array, candidates: Candidates, classes: int) -> Array:
+    (slots, shares), offsets = _scratch(candidates, classes), candidates.offsets
     found = np.empty((offsets[-1], classes), np.float32)
     for group in range(len(offsets) - 1):
-        _weigh(weights, choices, group, slots, shares)
+        _softmax(weights, candidates, group, slots, shares)
         for place in range(offsets[group + 1] - offsets[group]):
             for kind in range(classes):
                 found[offsets[group] + place, kind] = shares[place, kind]
@@ -134,17 +136,17 @@ def _probabilities(weights: Array, choices: Choices, classes: int) -> Array:
 def _learn(
     weights: Array,
     squares: Array,
-    choices: Choices,
+    candidates: Candidates,
     classes: int,
     outcomes: Array,
     order: Array,
     rate: np.float32,
 ) -> None:
-    slots, shares = _scratch(choices, classes)
+    slots, shares = _scratch(candidates, classes)
     for group in order:
-        _weigh(weights, choices, group, slots, shares)
+        _softmax(weights, candidates, group, slots, shares)
         shares[outcomes[group] // classes, outcomes[group] % classes] -= 1
-        for place in range(choices.offsets[group + 1] - choices.offsets[group]):
+        for place in range(candidates.offsets[group + 1] - candidates.offsets[group]):
             for kind in range(classes):
                 error = shares[place, kind]
                 if abs(error) > _LEAST_ERROR:
