@@ -13,12 +13,9 @@ from pyarrow import parquet
 
 import refree
 from tests.helpers import json_lines
+from tests.workbooks import values
 
 PAIRS = [("Good morning.", "Guten Morgen."), ("=1+1 is two", "=1+1 ist zwei"), (1.5, "1,5")]
-
-
-def values(path, sheet=0):
-    return [list(row) for row in openpyxl.load_workbook(path).worksheets[sheet].values]
 
 
 @pytest.fixture
@@ -47,7 +44,8 @@ def workbook(cli):
 def test_a_workbook_gains_columns_and_keeps_all_else(cli, workbook, caplog):
     cli("score", workbook, "-m", "lite", "-o", "out.xlsx", "--spans")
     old, new = zipfile.ZipFile(workbook), zipfile.ZipFile("out.xlsx")
-    assert [n for n in old.namelist() if old.read(n) != new.read(n)] == ["xl/worksheets/sheet2.xml"]
+    changed = {name for name in old.namelist() if old.read(name) != new.read(name)}
+    assert changed == {"xl/worksheets/sheet2.xml", "xl/workbook.xml"}
     before, after = values(workbook, 1), values("out.xlsx", 1)
     assert [row[:4] for row in after] == [row[:4] for row in before]
     assert after[2][4:9] == ["score", "low", "high", "flags", "spans"]
@@ -77,6 +75,31 @@ def test_sheets_are_chosen_by_their_columns_or_by_name(cli, workbook):
     ):
         with pytest.raises(refree.InputError, match=message):
             refree.score_file(data, "out.jsonl", "lite", **options)
+
+
+def test_a_workbook_of_two_jobs_is_filtered_sampled_and_triaged(cli):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    for title, header in (("First", ["Source", "Target", "words"]), ("Second", ["src", "mt"])):
+        sheet = book.create_sheet(title)
+        for row in (header, [f"{title} try.", None], [f"{title} day.", "Guten Morgen."]):
+            sheet.append(row)
+    book.save("job.xlsx")
+    cli("filter", "job.xlsx", "-m", "lite", "--keep", 0.5, "-o", "kept.xlsx")
+    kept = [[row[0] for row in values("kept.xlsx", sheet)] for sheet in range(3)]
+    assert kept == [["Notes"], ["Source", "First day."], ["src", "Second day."]]
+
+    cli("sample", "job.xlsx", "-n", 4, "-o", "sample.xlsx")
+    sample = openpyxl.load_workbook("sample.xlsx")
+    assert values("sample.xlsx")[0] == ["id", "sheet", "Source", "Target", "words", "label"]
+    assert values("sample.xlsx")[4][:4] == [3, "Second", "Second day.", "Guten Morgen."]
+    for row in range(2, 6):
+        sample.active.cell(row, 6, row * 20)
+    sample.save("sample.xlsx")
+    options = "--labelled", "sample.xlsx", "--good", 70, "--risk", 0.1, "-m", "lite"
+    cli("triage", "job.xlsx", *options, "-o", "out.xlsx")
+    assert values("out.xlsx") == [["Notes"]]
+    assert [row[-1] for row in values("out.xlsx", 2)] == ["accept", False, False]
 
 
 def test_any_job_becomes_a_review_list_in_which_text_stays_text(cli, workbook):

@@ -7,11 +7,14 @@ from typing import Any
 
 from refree._util.progress import note
 from refree.errors import OutputError
-from refree.formats.inputs import UNDECODABLE
+from refree.formats.excel.editing import WORKBOOK_TYPES
+from refree.formats.excel.row_removal import write_filtered
+from refree.formats.excel.workbook import Workbook
+from refree.formats.inputs import UNDECODABLE, Data, is_path
 from refree.formats.outputs import write_rows
 from refree.formats.registry import WRITABLE
 from refree.formats.rows import Origin, Row, free_name, free_names
-from refree.formats.streams import PIPE, PathLike, extension_of, open_output
+from refree.formats.streams import PIPE, PathLike, extension_of, open_binary_output, open_output
 from refree.formats.tables.delimited_writer import TableWriter
 from refree.formats.tables.formulas import is_formula
 from refree.formats.tables.jsonl import plain_json
@@ -20,10 +23,15 @@ _JSONL = ("jsonl", "ndjson")
 _TABLES = ("csv", "tsv")
 
 
-def write_kept(sifted: Iterable[tuple[Row, bool]], path: PathLike | None) -> None:
+def write_kept(
+    sifted: Iterable[tuple[Row, bool]], path: PathLike | None, source: Data | None = None
+) -> None:
     """Rows keep their very text, unless the extension asks for another format."""
     sifted, format = iter(sifted), extension_of(path or PIPE)
     first = next(sifted, None)
+    if format in WORKBOOK_TYPES and (book := _workbook_of(first, source)):
+        with open_binary_output(path) as stream:
+            return write_filtered(book, chain([first] if first else [], sifted), stream, format)
     rows = (row for row, is_kept in chain([first] if first else [], sifted) if is_kept)
     origin = first[0].origin if first and first[0].raw is not None else None
     others = {*WRITABLE} - {"txt", *(_JSONL if origin and origin.format == "jsonl" else ())}
@@ -49,6 +57,16 @@ def write_kept(sifted: Iterable[tuple[Row, bool]], path: PathLike | None) -> Non
     return None
 
 
+def _workbook_of(first: tuple[Row, bool] | None, source: Data | None) -> Workbook | None:
+    """A workbook with no rows still has sheets to keep."""
+    if first:
+        document = first[0].origin.document
+        return document if isinstance(document, Workbook) else None
+    if is_path(source) and extension_of(source) in WORKBOOK_TYPES:
+        return Workbook(source)
+    return None
+
+
 @contextmanager
 def rejected_writer(path: PathLike | None) -> Iterator[Callable[[Row, float | None, str], None]]:
     """Rejected rows go to a table if the extension or else the input is one, or to JSONL."""
@@ -56,7 +74,7 @@ def rejected_writer(path: PathLike | None) -> Iterator[Callable[[Row, float | No
         yield lambda row, score, reason: None
         return
     format = extension_of(path)
-    if format in ("xlsx", "parquet"):
+    if format in (*WORKBOOK_TYPES, "parquet"):
         raise OutputError(
             f"{path}: rejected rows may be ragged. Write them as .jsonl, .csv or .tsv."
         )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 from refree.errors import InputError
+from refree.formats.excel.archive import refuse_unread_format
 from refree.formats.registry import FORMATS, lines_of
 from refree.formats.rows import Opening, Row
 from refree.formats.streams import OVERLONG_LINE, PIPE, PathLike, extension_of, name_of, will_read
@@ -77,6 +78,7 @@ def read_rows(data: Data, needed: Sequence[str], how: Opening = Opening()) -> It
 def _format_of(path: PathLike, needed: Sequence[str], how: Opening) -> str:
     """The reader of `txt` goes by the content, and a corpus in a TSV often has no header."""
     format = how.format or extension_of(path)
+    refuse_unread_format(name_of(path), format)
     if format in FORMATS and not (how.lenient and format == "tsv"):
         return format
     if format and len(needed) != 1 and not how.lenient:

@@ -8,6 +8,8 @@ from typing import Any
 
 from refree._util.progress import note
 from refree.errors import InputError, OutputError
+from refree.formats.excel.editing import WORKBOOK_TYPES
+from refree.formats.excel.workbook import write_copy
 from refree.formats.inputs import is_path
 from refree.formats.registry import FORMATS, WRITABLE, kind_of_format
 from refree.formats.rows import Result, free_names
@@ -52,7 +54,9 @@ def write_rows(
         if first is None:
             note("The input has no rows.")
         whole = chain([first] if first else [], results)
-        if is_itself and first:
+        if is_itself and format in WORKBOOK_TYPES:
+            write_copy(source, whole, stream, format)
+        elif is_itself and first:
             first[0].origin.document.write(whole, stream, scale)
         elif is_itself:
             stream.write(read_bytes(source) if source != PIPE else b"")
@@ -71,7 +75,9 @@ def _is_same_document(format: str, own: str) -> bool:
     """Standard output has no format, and takes any document that is text."""
     if kind_of_format(own) != "document":
         return False
-    return FORMATS.get(format) is FORMATS[own] if format else not FORMATS[own].write_bytes
+    if own in WORKBOOK_TYPES:
+        return format in WORKBOOK_TYPES
+    return not format or FORMATS.get(format) is FORMATS[own]
 
 
 def _needs_a_mark(format: str, source: Any, own: str, encoding: str | None) -> bool:

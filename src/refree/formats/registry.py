@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import IO, Literal
 
 from refree.formats import lines
+from refree.formats.excel import review_list, workbook
 from refree.formats.localisation import po, tmx, xliff
 from refree.formats.localisation.bilingual import Document
 from refree.formats.rows import Opening, Reader, Result, Row
 from refree.formats.streams import PathLike, name_of, read_lines
-from refree.formats.tables import delimited, delimited_writer, jsonl, parquet, review_list, workbook
+from refree.formats.tables import delimited, delimited_writer, jsonl, parquet
 from refree.formats.treebanks import conllu, penn
 
 LineWriter = Callable[[Iterable[Result]], Iterator[str]]
@@ -43,11 +45,14 @@ def trees(read: Reader, write: LineWriter | None = None) -> Format:
     return Format("trees", rows, write)
 
 
-def document(
-    kind: Callable[[PathLike, Sequence[str], Opening], Document], write: ByteWriter | None = None
-) -> Format:
-    """`write` makes a new file of rows from elsewhere."""
-    return Format("document", lambda *given: kind(*given).rows(), write_bytes=write)
+def document(kind: Callable[[PathLike, Sequence[str], Opening], Document]) -> Format:
+    return Format("document", lambda *given: kind(*given).rows())
+
+
+def excel(extension: str) -> Format:
+    """Rows from another format become a review list."""
+    write = partial(review_list.write, extension=extension)
+    return Format("document", workbook.read, write_bytes=write)
 
 
 def lines_of(path: PathLike, how: Opening) -> Iterator[str]:
@@ -65,13 +70,11 @@ _BY_EXTENSIONS = {
     "tmx": document(tmx.Tmx),
     "po": document(po.Catalogue),
     "parquet": Format("binary", parquet.read, write_bytes=parquet.write),
-    "xlsx xlsm": document(workbook.Workbook, review_list.write),
+    "xlsx": excel("xlsx"),
+    "xlsm": excel("xlsm"),
 }
 FORMATS = {name: format for names, format in _BY_EXTENSIONS.items() for name in names.split()}
-# Only a copy of a workbook can have macros.
-WRITABLE = tuple(
-    name for name, own in FORMATS.items() if (own.write_lines or own.write_bytes) and name != "xlsm"
-)
+WRITABLE = tuple(name for name, own in FORMATS.items() if own.write_lines or own.write_bytes)
 
 
 def kind_of_format(extension: str) -> str | None:

@@ -1,1 +1,1 @@
-"""Tables: CSV, TSV, JSON Lines, Parquet, Excel, QuEst's files and data frames."""
+"""Tables: CSV, TSV, JSON Lines, Parquet, QuEst's files and data frames."""

@@ -1,0 +1,1 @@
+"""Excel workbooks (ECMA-376, transitional and strict)."""
