@@ -18,9 +18,8 @@ from refree.formats.reading import Reading
 from refree.learning.splits import calibration_rows
 from refree.model.recipes import load_recipe
 from refree.records import BACK, THIRD, in_batches
-from refree.trainer.inputs import Job
-from refree.trainer.labelled_parses import Truth
-from refree.trainer.preparation import prepare_features
+from refree.trainer.features import prepare_features
+from refree.trainer.inputs import TrainingInputs
 from refree.translators import with_every_translation
 
 Rows = list[dict[str, Any]]
@@ -174,29 +173,34 @@ def _extract(
     data: Labels, families: tuple[str, ...], options: dict[str, Any], reading: dict[str, str]
 ) -> dict[str, Any]:
     """Take the steps of `refree.train` up to the learner."""
-    recipe, langs = replace(load_recipe("quest17"), families=families), data.langs
-    job = Job.of(data.train, recipe, None, Truth(), options["treebank"], langs, reading)
-    train, dev = (job.read(rows, "label", None, None)[0] for rows in (data.train, data.dev))
-    given = (options[key] for key in ("corpus", "swap", "langs", "tagged", "post_edits"))
-    material = job.material(*given)
+    recipe = replace(load_recipe("quest17"), families=families)
+    given = {key: options[key] for key in ("treebank", "corpus", "swap", "tagged", "post_edits")}
+    inputs = TrainingInputs.of(
+        data.train, {"recipe": recipe, "langs": data.langs, **given, **reading}
+    )
+    train, dev = inputs.labelled(data.train), inputs.labelled(data.dev)
+    resource_inputs = inputs.resource_inputs()
     if data.post_edits:
         # No dev row's post-edit may reach a grammar.
-        material = replace(
-            material, upcoming_references=[*dev.references, *(s.source for s in dev.segments)]
+        resource_inputs = replace(
+            resource_inputs,
+            upcoming_references=[*dev.references, *(s.source for s in dev.segments)],
         )
     extractor, table, _ = prepare_features(
-        train, calibration_rows(train.groups, 0), material, recipe, 0, None
+        train, calibration_rows(train.groups, 0), resource_inputs, recipe, 0, None
     )
     pairs = list(zip(dev.rows, dev.segments, strict=True))
     return {
         "names": list(extractor.columns),
         "train": table.matrix,
-        "dev": _matrix(extractor, pairs, job.reading),
+        "dev": _matrix(extractor, pairs, inputs.reading),
         "labels": train.labels,
         "dev_labels": dev.labels,
         "groups": train.groups,
         "dev_groups": dev.groups,
-        "milliseconds": _costs(extractor, pairs[:_TIMED_ROWS], replace(job.reading, cache=False)),
+        "milliseconds": _costs(
+            extractor, pairs[:_TIMED_ROWS], replace(inputs.reading, cache=False)
+        ),
     }
 
 

@@ -12,7 +12,7 @@ from refree.resources.error_grammars import ErrorGrammars
 from refree.resources.treebank import parses_of
 from refree.syntax.parsers.distortion import Distorter
 from refree.syntax.trees import BRACKETS
-from refree.trainer.labelled_parses import read_treebank
+from refree.trainer.own_parsers import read_treebank
 
 
 def main() -> None:

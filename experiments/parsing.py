@@ -20,8 +20,10 @@ from experiments.checkpoints import kept
 from experiments.parses import Output, Rows
 from refree.features.parsed import ParseBatch
 from refree.formats.treebanks.parses import ParseReading
-from refree.metrics.parse_scores import judge
+from refree.metrics.gold import Gold
+from refree.metrics.parse_scores import score_parses
 from refree.metrics.regression import mae, pearson
+from refree.model.scoring import Scorer
 from refree.workflows.estimate import Total
 
 SETS = {
@@ -45,7 +47,7 @@ def run(train: Rows, test: Rows, recipe: str, treebank: Path) -> dict[str, Any]:
     has_units = "units" in model.extractor.families
     unlabelled = [{name: row[name] for name in row.keys() - {"gold"}} for row in test]
     scored = list(model.score_rows(unlabelled, spans=has_units))
-    blocks = list(judge(test, None, ParseReading(), gold_column="gold"))
+    blocks = list(score_parses(test, Gold(column="gold"), ParseReading()))
     labels = [label for block in blocks for label in block.labels.tolist()]
     by_genre = defaultdict(list)
     for place, row in enumerate(test):
@@ -59,7 +61,7 @@ def run(train: Rows, test: Rows, recipe: str, treebank: Path) -> dict[str, Any]:
     units = []
     if has_units:
         right = np.concatenate([block.right().values for block in blocks])
-        reading, extractor = model.reading({}), model.extractor
+        reading, extractor = Scorer.of(model, {}).reading, model.extractor
         segments = [reading.segment(row, extractor.numbers) for row, _ in scored]
         found = ParseBatch(segments, extractor.resources, extractor.inputs).rightness.values
         units = np.column_stack([right, found])[right >= 0].round(3).tolist()

@@ -2,7 +2,7 @@
 
 
 class RefreeError(Exception):
-    """A problem that the user can mend; the command line prints it and exits with 2."""
+    """A problem that the user can correct; the command line prints it and exits with 2."""
 
 
 class InputError(RefreeError):
@@ -23,3 +23,7 @@ class OutputError(RefreeError):
 
 class TranslatorError(RefreeError):
     """A translator failed, hung or lost lines."""
+
+
+class OptionError(InputError, TypeError):
+    """A function was given a keyword that it does not have."""

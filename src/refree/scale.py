@@ -52,6 +52,10 @@ class Scale:
         """Return how far a value lies on the way from the worst to the best."""
         return abs(value - self.worst) / (self.highest - self.lowest)
 
+    def reaches(self, score: float, threshold: float) -> bool:
+        """Tell whether a score is at least as good as the threshold."""
+        return score <= threshold if self.lower_is_better else score >= threshold
+
     def clip(self, values: ArrayLike) -> Array:
         return np.clip(values, self.lowest, self.highest)
 

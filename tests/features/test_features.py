@@ -13,6 +13,7 @@ from refree.features.families import FAMILIES
 from refree.formats.reading import Reading
 from refree.model.folder import read_model, write_model
 from refree.model.recipes import load_recipe
+from refree.model.scoring import Scorer
 from refree.neural.inference import predict
 from refree.neural.sentence_encoder import SENTENCE_ENCODER, SentenceEncoder
 from refree.records import SIDES, Segment
@@ -62,7 +63,7 @@ def settings(model, segments, parse_model, parse_rows, dcu_model):
         *parse_rows[140:170],
         *({"target": t, "second_parse": t, "parser_score": -9} for t in trees),
     ]
-    reading, extractor = parse_model.reading({}), parse_model.extractor
+    reading, extractor = Scorer.of(parse_model, {}).reading, parse_model.extractor
     parses = [reading.segment(row, extractor.numbers) for row in reading.rows(rows)]
     dcu = dcu_model.extractor.resources
     pairs = with_every_translation(((None, one) for one in segments), dcu, Reading(), 1)

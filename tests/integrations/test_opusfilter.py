@@ -3,7 +3,7 @@ import json
 import pytest
 
 import refree
-from refree.model.model import Model
+from refree.model.scoring import Scorer
 from tests.helpers import labelled_rows
 
 opusfilter = pytest.importorskip("opusfilter.opusfilter")
@@ -25,8 +25,10 @@ def test_opusfilter_filters_and_scores_in_batches(tmp_path, monkeypatch):
         },
         {"type": "score", "parameters": common | {"output": "scores.jsonl"}},
     ]
-    score_rows, calls = Model.score_rows, []
-    monkeypatch.setattr(Model, "score_rows", lambda *a, **k: calls.append(1) or score_rows(*a, **k))
+    score_rows, calls = Scorer.score_rows, []
+    monkeypatch.setattr(
+        Scorer, "score_rows", lambda *a, **k: calls.append(1) or score_rows(*a, **k)
+    )
     opusfilter.OpusFilter(
         {"common": {"output_directory": str(tmp_path)}, "steps": steps}
     ).execute_steps()

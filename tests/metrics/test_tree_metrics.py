@@ -11,7 +11,8 @@ from rapidfuzz.distance import Levenshtein
 
 import refree
 from refree.formats.treebanks.parses import ParseReading
-from refree.metrics.parse_scores import judge
+from refree.metrics.gold import Gold
+from refree.metrics.parse_scores import score_parses
 from refree.syntax.trees import BRACKETS, Parses
 from refree.syntax.trees.shape import Shapes
 from tests.helpers import json_lines
@@ -147,7 +148,8 @@ def test_sentence_scores_and_summaries_equal_evalbs(name, public_data):
         table = np.array([row for row in rows if row[0].isdecimal()], float)
         accepted = table[:, 2] == 0
         for strict in (False, True):
-            blocks = list(judge(*files, ParseReading(), measure=measure, strict=strict))
+            gold = Gold(files[1], measure=measure, strict=strict)
+            blocks = list(score_parses(files[0], gold, ParseReading()))
             counts = np.concatenate([np.transpose(block.counts) for block in blocks])
             np.testing.assert_array_equal(counts[accepted], table[accepted, 5:8])
             unscored = np.isnan(np.concatenate([block.labels for block in blocks]))

@@ -12,7 +12,9 @@ import httpx
 import pytest
 
 import refree
+from refree.formats.reading import Reading
 from refree.formats.tables import python_data
+from refree.model.scoring import Scorer
 from refree.server import batching
 from refree.server.batching import Batcher, OverloadError
 from tests.helpers import labelled_rows, run_process
@@ -100,11 +102,16 @@ def test_a_token_is_needed_away_from_loopback_and_then_checked():
         assert statuses == [401, 401, 200] and client.get("/health").status_code == 200
 
 
-class SlowModel:
+class SlowScorer:
+    reading, spans = Reading(), False
+
     def __init__(self):
         self.has_begun, self.may_go_on, self.sizes = threading.Event(), threading.Event(), []
 
-    def score(self, rows, **options):
+    def read(self, rows):
+        return rows
+
+    def estimates(self, rows):
         self.has_begun.set()
         self.may_go_on.wait()
         self.sizes.append(len(rows))
@@ -113,17 +120,17 @@ class SlowModel:
 
 def test_waiting_requests_share_batches_up_to_a_limit(monkeypatch):
     monkeypatch.setattr(batching, "MOST_WAITING_SEGMENTS", 305)
-    model, rows = SlowModel(), list(python_data.read(PAIRS * 8, ()))
-    batcher = Batcher(model, 1, {})
-    large = batcher.submit(rows[:300], {}, 0)
+    model, rows = SlowScorer(), list(python_data.read(PAIRS * 8, ()))
+    batcher = Batcher(1)
+    large = batcher.submit(rows[:300], model, 0)
     model.has_begun.wait()
-    small = [batcher.submit(rows[n : n + 1], {}, 0) for n in range(5)]
+    small = [batcher.submit(rows[n : n + 1], model, 0) for n in range(5)]
     with pytest.raises(OverloadError):
-        batcher.submit(rows[:1], {}, 0)
+        batcher.submit(rows[:1], model, 0)
     model.may_go_on.set()
     assert [found.score for found in large.result(10)] == list(range(1, 301))
     assert [one.result()[0].score for one in small] == [1, 2, 3, 4, 5]
-    assert model.sizes[:2] == [128, 21 + 5] and batcher.submit(rows[:1], {}, 0).result(10)
+    assert model.sizes[:2] == [128, 21 + 5] and batcher.submit(rows[:1], model, 0).result(10)
     batcher.close()
 
 
@@ -133,6 +140,7 @@ def test_overload_is_answered_with_429(monkeypatch):
     from refree.server.app import make_app
 
     monkeypatch.setattr(batching, "MOST_WAITING_REQUESTS", 0)
-    with TestClient(make_app(refree.load("lite"), None, 1, {}), "http://localhost") as client:
+    app = make_app(Scorer.of(refree.load("lite"), {"threads": 1}), None)
+    with TestClient(app, "http://localhost") as client:
         answer = client.post("/score", json={"segments": PAIRS[:1]})
     assert (answer.status_code, answer.headers["Retry-After"]) == (429, "1")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import refree
-from refree.model.model import Model
+from refree.model.scoring import Scorer
 from tests.helpers import TRAIN, json_lines, run_process, table
 
 ROWS = table(TRAIN)[1:]
@@ -118,7 +118,7 @@ def test_a_pipe_is_filtered_by_share(fast, cli):
 @pytest.mark.parametrize("rule", [{"min_score": 85}, {"keep": 0.5}])
 def test_a_stopped_run_resumes_unless_something_changed(rule, fast, model, corpus, monkeypatch):
     refree.filter_corpus(corpus, "whole.tsv", fast, **rule, **COLUMNS)
-    score_rows, seen, limit = Model.score_rows, [], [600]
+    score_rows, seen, limit = Scorer.score_rows, [], [600]
 
     def counted(*given, **options):
         for pair in score_rows(*given, **options):
@@ -127,7 +127,7 @@ def test_a_stopped_run_resumes_unless_something_changed(rule, fast, model, corpu
             seen.append(pair)
             yield pair
 
-    monkeypatch.setattr(Model, "score_rows", counted)
+    monkeypatch.setattr(Scorer, "score_rows", counted)
     with pytest.raises(KeyboardInterrupt):
         refree.filter_corpus(corpus, "out.tsv", fast, **rule, **COLUMNS)
     assert not Path("out.tsv").exists()

@@ -3,12 +3,35 @@
 import os
 import signal
 import sys
+from importlib import import_module
 
 import click
 
 from refree._util.version import __version__
-from refree.cli import inspecting, modelling, parsing, preparing, working
 from refree.errors import RefreeError
+
+# Each module has one command, and imports the library only when that runs.
+_MODULES = (
+    "arpa",
+    "cache",
+    "compare",
+    "download",
+    "estimate",
+    "evaluate",
+    "features",
+    "filter",
+    "info",
+    "label",
+    "parser",
+    "plan",
+    "report",
+    "sample",
+    "score",
+    "select",
+    "serve",
+    "train",
+    "triage",
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -17,9 +40,8 @@ def commands() -> None:
     """Predict how good a translation or a parse is, without a reference."""
 
 
-for _module in (modelling, working, preparing, parsing, inspecting):
-    for _command in _module.COMMANDS:
-        commands.add_command(_command)
+for _name in _MODULES:
+    commands.add_command(import_module(f"{__name__}.{_name}").command)
 
 
 def main() -> None:

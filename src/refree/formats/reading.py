@@ -1,9 +1,10 @@
 """Make segments of rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from itertools import islice
+from typing import Any, Self
 
 from refree.errors import InputError
 from refree.formats.inputs import Data, read_rows
@@ -23,22 +24,42 @@ _MOST_ALTERNATIVES = 20
 
 @dataclass(frozen=True)
 class Reading(Opening):
-    """How to read an input."""
+    """How to read an input whose rows have two texts. `refree.options` describes the fields."""
 
     source_column: str = "source"
     target_column: str = "target"
     pool_alternatives: bool = False
-    """Take rows with the same source as each other's alternatives. This reads all rows first."""
     translator: str | None = None
-    """What translates each target back, such as `command:apertium spa-eng`."""
     third: str | None = None
-    """What translates it into a third language, such as `ro=neural:google-t5/t5-small`."""
     translator_timeout: float = 120
-    """The seconds that a command gets for some dozen lines."""
     cache: bool = True
-    """Whether translations are kept for later runs."""
     has_text: bool = True
     """False for rows that hold only numbers."""
+
+    @classmethod
+    def of(cls, options: Mapping[str, object]) -> Self:
+        """Take those of a public function's keywords that are about reading."""
+        names = {field.name for field in fields(cls)}
+        given: dict[str, Any] = {
+            name: value for name, value in options.items() if name in names and value is not None
+        }
+        return cls(**given)
+
+    def for_model(self, inputs: Collection[str]) -> Self:
+        """Require what a model reads of a segment, and skip what it does not."""
+        return replace(self, has_text=bool(inputs))
+
+    def without_side_files(self) -> Self:
+        """Drop the files whose lines go with the rows of one particular input."""
+        return self
+
+    def has_texts(self, row: Row) -> bool:
+        """Tell whether a row has the columns that a segment is made of."""
+        return all(map(row.has, self.text_columns))
+
+    def as_plain_text(self, rows: list[Row]) -> list[Row]:
+        """Return a table's rows with running text in their text columns."""
+        return rows
 
     @property
     def text_columns(self) -> tuple[str, ...]:
@@ -65,6 +86,10 @@ class Reading(Opening):
         values = {name: row.number(name, required=False) for name in numbers}
         segment = Segment(source, target, others, values, lost_tags=row.lost_tags)
         return segment._replace(languages=self.languages_of(row)) if row.languages else segment
+
+    def repeat_key(self, row: Row) -> str:
+        """Return what repeats of a segment share. A spreadsheet may have changed the spaces."""
+        return "\0".join(" ".join(row.text(column).split()) for column in self.text_columns)
 
     def languages_of(self, row: Row) -> tuple[str, str] | None:
         """The file's come first. One that names only the target's is taken to be from English."""

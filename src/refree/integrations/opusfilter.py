@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
 from pathlib import Path
-from typing import Any
 
 from opusfilter import CLEAN_HIGH, CLEAN_LOW, ConfigurationError, FilterABC
 
 from refree.model.folder import holds_model
 from refree.model.model import load
+from refree.model.scoring import Scorer
 
 Pairs = Iterable[Sequence[str]]
 
@@ -31,24 +31,20 @@ class RefreeFilter(FilterABC):  # type: ignore[misc]
     ) -> None:
         super().__init__(name=name, workdir=workdir)
         folder = Path(workdir, model)
-        self._model = load(folder if holds_model(folder) else model)
-        self._options = dict[str, Any](langs=langs, threads=threads)
-        scale = self._model.scale
+        loaded = load(folder if holds_model(folder) else model)
+        self._scorer = Scorer.of(loaded, {"langs": langs, "threads": threads})
+        self._scale = scale = loaded.scale
         self.threshold = scale.at(0.5) if threshold is None else threshold
         self.score_direction = CLEAN_LOW if scale.lower_is_better else CLEAN_HIGH
         self.accept_threshold, self.reject_threshold = scale.worst, scale.at(1 + 1e-6)
 
     def score(self, pairs: Pairs) -> Iterator[float]:
         """A pair that is too long to score gets the worst score."""
-        for found in self._model.score(map(_two_sides, pairs), **self._options):
-            yield self._model.scale.worst if found.score is None else found.score
+        for _, found in self._scorer.score(map(_two_sides, pairs)):
+            yield self._scale.worst if found.score is None else found.score
 
     def accept(self, score: float) -> bool:
-        return (
-            score <= self.threshold
-            if self.score_direction == CLEAN_LOW
-            else score >= self.threshold
-        )
+        return self._scale.reaches(score, self.threshold)
 
     def filter(self, pairs: Pairs) -> Iterator[Sequence[str]]:
         return self._those_with(True, pairs)

@@ -14,12 +14,12 @@ from refree._util.arrays import Array, ratio
 from refree.errors import InputError
 from refree.formats.inputs import Data, is_path
 from refree.formats.rows import Result, Row
-from refree.formats.streams import PathLike
 from refree.formats.treebanks.evalb import Parameters, read_parameters
 from refree.formats.treebanks.parses import ParseReading, other_text, segment_of, tree_in
 from refree.formats.treebanks.penn import BLOCK_TREES, Block, TreeFile
 from refree.metrics import brackets
 from refree.metrics.attachment import Attachment, OtherTextError, attachments
+from refree.metrics.gold import Gold
 from refree.metrics.leaf_ancestor import leaf_ancestor
 from refree.syntax.trees import ARCS, BRACKETS, kind_of
 from refree.syntax.trees.conllu import Sentence, read_sentence
@@ -32,8 +32,8 @@ _FIELDS = ("label", "matched_units", "gold_units", "parsed_units")
 
 
 @dataclass(frozen=True)
-class Judged:
-    """Some parses beside their gold trees."""
+class ParseScores:
+    """The true scores of a block of parses."""
 
     measure: str
     rows: Callable[[], list[Row]]
@@ -46,6 +46,9 @@ class Judged:
     totals: Callable[[], dict[str, Counter[str]]]
     """Sums for each part of the summary."""
 
+    def values(self) -> list[float | None]:
+        return [None if isnan(label) else label for label in self.labels.tolist()]
+
     def results(self) -> Iterator[Result]:
         columns = (self.labels.round(6), *self.counts)
         for row, label, *counts in zip(self.rows(), *map(np.ndarray.tolist, columns), strict=True):
@@ -53,51 +56,43 @@ class Judged:
             yield row, dict(zip(_FIELDS, values, strict=True))
 
 
-def judge(
-    data: Data,
-    gold: Data | None,
-    reading: ParseReading,
-    *,
-    gold_column: str | None = None,
-    measure: str | None = None,
-    prm: PathLike | None = None,
-    strict: bool = False,
-) -> Iterator[Judged]:
-    """`gold` has a tree for each parse. With none, `gold_column` is the input's own."""
-    if gold is None and gold_column is None:
+def score_parses(data: Data, gold: Gold, reading: ParseReading) -> Iterator[ParseScores]:
+    """Compare each parse with its gold tree, a block at a time."""
+    if not gold.is_given:
         raise InputError("no gold trees. Give them with --gold FILE or --gold-column COLUMN.")
-    rules = read_parameters(prm) if prm else Parameters()
+    rules = read_parameters(gold.prm) if gold.prm else Parameters()
     rows = _opened(data, replace(reading, needs_trees=True))
-    if gold is None:
+    if gold.data is None:
         rows, copies = tee(rows)
         others = ParseReading().rows(
-            replace(row, segment=tree_in(row, str(gold_column))) for row in copies
+            replace(row, segment=tree_in(row, str(gold.column))) for row in copies
         )
     else:
-        column = gold_column or ParseReading.target_column
-        others = _opened(gold, ParseReading(target_column=column, encoding=reading.encoding))
+        column = gold.column or ParseReading.target_column
+        others = _opened(gold.data, ParseReading(target_column=column, encoding=reading.encoding))
     (kind, rows), (gold_kind, others) = _kind(rows), _kind(others)
     if kind and gold_kind and kind != gold_kind:
         raise InputError(
             f"the parses have {kind} and the gold trees {gold_kind}. Give both in one notation."
         )
     kind = kind or gold_kind or BRACKETS
-    measure = measure or MEASURES[kind][kind == BRACKETS and not rules.labelled]
+    usual = "unlabelled-f1" if kind == BRACKETS and not rules.labelled else MEASURES[kind][0]
+    measure = gold.measure or usual
     if measure not in MEASURES[kind]:
         raise InputError(
             f"there is no measure '{measure}' for {kind}. Choose from {', '.join(MEASURES[kind])}."
         )
     if kind == BRACKETS:
         rules = replace(rules, labelled=measure != "unlabelled-f1")
-        return _judge_brackets(_blocks(rows), _blocks(others), measure, rules, strict)
-    if prm or strict:
+        return _score_brackets(_blocks(rows), _blocks(others), measure, rules, gold.strict)
+    if gold.prm or gold.strict:
         raise InputError("--prm and --strict are for bracketed trees. Leave them out.")
-    return _judge_arcs(rows, others, measure)
+    return _score_arcs(rows, others, measure)
 
 
-def with_labels(judged: Iterable[Judged], name: str) -> Iterator[Row]:
+def with_labels(blocks: Iterable[ParseScores], name: str) -> Iterator[Row]:
     """Yield the rows that have a label, with it in a column."""
-    for block in judged:
+    for block in blocks:
         for row, value in zip(block.rows(), block.labels.tolist(), strict=True):
             if not isnan(value):
                 yield replace(row, fields={**row.fields, name: value})
@@ -127,9 +122,9 @@ def _blocks(rows: Iterator[Row]) -> Iterator[Block]:
         yield Block(read_trees(segment_of(row).parse or "" for row in block), block.copy)
 
 
-def _judge_brackets(
+def _score_brackets(
     parses: Iterator[Block], gold: Iterator[Block], measure: str, rules: Parameters, strict: bool
-) -> Iterator[Judged]:
+) -> Iterator[ParseScores]:
     for blocks in zip_longest(parses, gold, fillvalue=Block(read_trees([]), list)):
         own, other = blocks
         count = min(len(own.notation), len(other.notation))
@@ -145,7 +140,7 @@ def _judge_brackets(
         labels[found.statuses != brackets.VALID] = np.nan
         right = partial(_right_brackets, own, found)
         totals = partial(_bracket_totals, found, labels, measure, rules.cutoff)
-        yield Judged(measure, own.rows, labels, found.counts, right, totals)
+        yield ParseScores(measure, own.rows, labels, found.counts, right, totals)
 
 
 def _uneven(row: Row | None, gold: Row | None) -> InputError:
@@ -196,7 +191,7 @@ def _bracket_totals(
     }
 
 
-def _judge_arcs(parses: Iterator[Row], gold: Iterator[Row], measure: str) -> Iterator[Judged]:
+def _score_arcs(parses: Iterator[Row], gold: Iterator[Row], measure: str) -> Iterator[ParseScores]:
     def sentences(rows: Iterator[Row]) -> Iterator[tuple[Row, Sentence]]:
         for row in rows:
             # A sentence with no heads still has its tokens.
@@ -215,12 +210,12 @@ def _judge_arcs(parses: Iterator[Row], gold: Iterator[Row], measure: str) -> Ite
     compared = attachments(sentences(parses), true_ones())
     try:
         while block := list(islice(compared, BLOCK_TREES)):
-            yield _judged_arcs([row for row, _ in block], [found for _, found in block], measure)
+            yield _arc_scores([row for row, _ in block], [found for _, found in block], measure)
     except OtherTextError as error:
         raise (other_text if all(error.args) else _uneven)(*error.args) from error
 
 
-def _judged_arcs(rows: list[Row], found: list[Attachment], measure: str) -> Judged:
+def _arc_scores(rows: list[Row], found: list[Attachment], measure: str) -> ParseScores:
     offsets = offsets_of(np.array([len(own.heads) for own in found]))
     right: dict[str, Any] = {
         "uas": [mark for own in found for mark in own.heads],
@@ -234,4 +229,4 @@ def _judged_arcs(rows: list[Row], found: list[Attachment], measure: str) -> Judg
     sums.update(predicted=len(marks.values), uas=sum(right["uas"]), las=sum(right["las"]))
     labels = np.where(is_blank, np.nan, ratio(2 * counts[0], counts[1] + counts[2]))
     parsed = marks.where(np.repeat(~failed, marks.lengths))
-    return Judged(measure, rows.copy, labels, counts, lambda: parsed, lambda: {"all": sums})
+    return ParseScores(measure, rows.copy, labels, counts, lambda: parsed, lambda: {"all": sums})

@@ -3,54 +3,41 @@
 import logging
 import os
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from refree._util.extras import optional
 from refree.errors import InputError, RefreeError
-from refree.formats.inputs import Data
 from refree.formats.rows import Row
-from refree.formats.treebanks.parses import ALREADY_READ
-from refree.model.model import Model
 from refree.records import Estimate
 
 _BLOCK_ROWS, _BLOCKS_PER_CORE = 250, 24
 
-_jobs: dict[str, tuple[Model, dict[str, Any]]] = {}
+ScoreBlock = Callable[[list[Row]], list[Estimate]]
+
+_worker_cache: dict[str, ScoreBlock] = {}
 
 
-def scored_rows(
-    model: Model, data: Data, *, ray: str | None = None, **options: Any
+def map_on_cluster(
+    score: ScoreBlock, rows: Iterable[Row], address: str
 ) -> Iterator[tuple[Row, Estimate]]:
-    """Do what `Model.score_rows` does, here or on the cluster at the address `ray`."""
-    return _on_cluster(model, data, ray, options) if ray else model.score_rows(data, **options)
-
-
-def _on_cluster(
-    model: Model, data: Data, address: str, options: dict[str, Any]
-) -> Iterator[tuple[Row, Estimate]]:
-    if any("nbest:" in (options.get(name) or "") for name in ("translator", "third")):
-        raise InputError(
-            "an n-best list cannot be shared out with --ray. Give its texts as a column."
-        )
+    """Have the workers call `score`, which must be picklable, on blocks of rows."""
     ray = _connect(address)
-    options["glossary"] = model.open_glossary(options.get("glossary"), options.get("encoding"))
-    reading = model.reading(options)
-    rows = reading.rows(data, *model.extractor.numbers)
-    job = ray.put((model, options | ALREADY_READ | {"pool_alternatives": False, "threads": 1}))
+    shared = ray.put(score)
+    rows = iter(rows)
     while window := list(islice(rows, _BLOCK_ROWS * _BLOCKS_PER_CORE * _cores(ray))):
         blocks = [
             window[first : first + _BLOCK_ROWS] for first in range(0, len(window), _BLOCK_ROWS)
         ]
         items = [
-            {"number": n, "rows": pickle.dumps(list(map(_bare, block)))}
-            for n, block in enumerate(blocks)
+            {"number": number, "rows": pickle.dumps(list(map(_without_document, block)))}
+            for number, block in enumerate(blocks)
         ]
         # Ray runs a block again if its worker dies.
         done = ray.data.from_items(items, override_num_blocks=len(items)).map(
-            _score_block, fn_args=[[job]], num_cpus=1
+            _score_block, fn_args=[[shared]], num_cpus=1
         )
         for item in sorted(done.take_all(), key=lambda item: item["number"]):
             found = pickle.loads(item["found"])
@@ -61,7 +48,8 @@ def _on_cluster(
 
 def _connect(address: str) -> Any:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    ray, context = optional("ray", "ray"), optional("ray.data", "ray").DataContext
+    ray = optional("ray", "ray")
+    context = optional("ray.data", "ray").DataContext
     if not ray.is_initialized():
         try:
             ray.init(
@@ -81,21 +69,20 @@ def _cores(ray: Any) -> int:
     return max(int(ray.cluster_resources().get("CPU", 1)), 1)
 
 
-def _bare(row: Row) -> Row:
+def _without_document(row: Row) -> Row:
     origin = replace(row.origin, document=None) if row.origin.document else row.origin
     return replace(row, origin=origin, anchor=None, raw=None, json=None)
 
 
 def _score_block(item: dict[str, Any], references: list[Any]) -> dict[str, Any]:
     """A worker keeps its model from one block to the next."""
-    (job,) = references
-    if job.hex() not in _jobs:
-        _jobs.clear()
-        _jobs[job.hex()] = optional("ray", "ray").get(job)
-    model, options = _jobs[job.hex()]
-    found: object
+    (shared,) = references
+    if shared.hex() not in _worker_cache:
+        _worker_cache.clear()
+        _worker_cache[shared.hex()] = optional("ray", "ray").get(shared)
+    found: list[Estimate] | RefreeError
     try:
-        found = list(model.score(pickle.loads(item["rows"]), **options))
+        found = _worker_cache[shared.hex()](pickle.loads(item["rows"]))
     except RefreeError as error:
         found = error
     return {"number": item["number"], "found": pickle.dumps(found)}

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.keywords import checked_keywords
 from refree._util.progress import note
 from refree._util.storage import stored
 from refree._util.threads import map_in_order
@@ -18,6 +19,7 @@ from refree.formats.rows import Row, find_column
 from refree.formats.streams import PathLike
 from refree.formats.treebanks.parses import ParseReading, segment_of
 from refree.model.folder import read_model, write_model
+from refree.options import FileOptions
 from refree.records import MAX_CHARACTERS, PARSER_SCORE, Segment, in_batches
 from refree.syntax.parsers.ccl import Ccl
 from refree.syntax.parsers.pcfg import Pcfg
@@ -39,21 +41,22 @@ class Parser:
 
     grammar: Ccl | Pcfg
     fingerprints: Array
-    """Of the sentences that it has learned from."""
+    """Hashes of the sentences that it was trained on."""
 
     def __repr__(self) -> str:
         return f"<refree parser: {self.name}, from {len(self.fingerprints):,} sentences>"
 
     @property
     def name(self) -> str:
-        return PARSERS[isinstance(self.grammar, Pcfg)]
+        return "pcfg" if isinstance(self.grammar, Pcfg) else "ccl"
 
     @staticmethod
     def learn(name: str, segments: Sequence[Segment]) -> "Parser":
         if name not in PARSERS:
             raise InputError(f"there is no parser '{name}'. Choose from {', '.join(PARSERS)}.")
         usable = [segment for segment in segments if segment.source and not segment.too_long]
-        words, grammar = Words([segment.source for segment in usable]), None
+        words = Words([segment.source for segment in usable])
+        grammar = None
         trees = [segment.parse or "" for segment in usable]
         if not usable:
             raise InputError("there is no sentence for the parser to learn from. Give it some.")
@@ -64,15 +67,16 @@ class Parser:
             grammar = Pcfg.train(parses.brackets, parses.words)
         return Parser(grammar or Ccl.train(words), words.fingerprints())
 
+    @checked_keywords
     def parse(
-        self, data: Data, *, threads: int | None = None, **reading: Any
+        self, data: Data, *, threads: int | None = None, **options: Unpack[FileOptions]
     ) -> Iterator[dict[str, Any]]:
         """Yield each sentence's fields, with its words as `source` and its tree as `target`.
 
         `data` is text or a treebank, whose own tree becomes `gold`. A PCFG adds the tree's natural
-        log probability as `parser_score`. The keywords are those of `ParseReading`.
+        log probability as `parser_score`.
         """
-        how = ParseReading(**reading)
+        how = ParseReading.of(options)
         for row, fields in self.parse_rows(read_sentences(data, how), threads):
             replaced = [how.source_column, how.target_column, "source", *list(fields)[1:]]
             taken = {find_column(name, row.fields) for name in replaced}
@@ -119,16 +123,18 @@ def read_sentences(data: Data, reading: ParseReading) -> Iterator[Row]:
     """Stream text or trees. The first rows of each file decide whether text is tokenised."""
     for part in each_input(data):
         rows = reading.table(part, reading.source_column)
-        early, tokenised = list(islice(rows, 200)), reading.tokenised
+        early = list(islice(rows, 200))
+        tokenised = reading.tokenised
         if tokenised is None:
             column = reading.source_column
             tokenised = looks_tokenised([row.text(column) for row in early if row.has(column)])
         yield from replace(reading, needs_trees=False, tokenised=tokenised).rows(chain(early, rows))
 
 
-def train_parser(name: str, data: Data, **reading: Any) -> Parser:
+@checked_keywords
+def train_parser(name: str, data: Data, **options: Unpack[FileOptions]) -> Parser:
     """Train `pcfg` on bracketed trees, or `ccl` on text or a treebank's words."""
-    rows = read_sentences(data, ParseReading(**reading))
+    rows = read_sentences(data, ParseReading.of(options))
     return Parser.learn(name, list(map(segment_of, rows)))
 
 

@@ -1,10 +1,11 @@
 """One self-contained HTML page about a scored job."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from refree._util.keywords import checked_keywords
 from refree._util.progress import bar
 from refree.checks import FLAGS
 from refree.formats.inputs import Data, is_path
@@ -14,6 +15,8 @@ from refree.formats.scored import read_scored
 from refree.formats.streams import PathLike, name_of, open_output, refuse_to_overwrite
 from refree.metrics.regression import mae, pearson, spearman
 from refree.model.model import Model, load
+from refree.model.scoring import Scorer
+from refree.options import ScoringOptions
 from refree.records import Arc, Bracket, Estimate, Span
 from refree.report.pages import page
 from refree.scale import Scale
@@ -23,6 +26,7 @@ from refree.syntax.trees.arcs import Arcs
 _MOST_CHARACTERS = 5000
 
 
+@checked_keywords
 def write_report(
     data: Data,
     output: PathLike | None,
@@ -30,21 +34,19 @@ def write_report(
     *,
     label: str | None = None,
     scored: bool = False,
-    **options: Any,
+    **options: Unpack[ScoringOptions],
 ) -> None:
-    """Score `data` and write the page. The options are those of `Model.score`.
+    """Score `data` and write the page.
 
     `label` names true scores, by default those in the column that the model was trained on, if it
     is there. With `scored`, `data` is this model's output already, and is not scored again.
     """
     model = load(model)
     refuse_to_overwrite(output, [data] if is_path(data) else [])
-    reading = model.reading(options)
+    scorer = Scorer.of(model, {**options, "spans": model.marks_spans})
+    reading = scorer.reading
     with open_output(output) as stream:
-        if scored:
-            found = read_scored(data, reading)
-        else:
-            found = model.score_rows(data, spans=model.marks_spans, **options)
+        found = read_scored(data, reading) if scored else scorer.score(data)
         pairs = bar("Scoring", found, unit="rows")
         rows = [_item(row, one, reading, label, model.label) for row, one in pairs]
         content = {

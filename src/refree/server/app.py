@@ -2,9 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from fastapi import Depends, FastAPI, HTTPException, Request
@@ -17,7 +17,7 @@ from refree._util.threads import worker_count
 from refree._util.version import __version__
 from refree.errors import InputError, RefreeError
 from refree.formats.tables import python_data
-from refree.model.model import Model
+from refree.model.scoring import Scorer
 from refree.report.pages import page
 from refree.server.batching import Batcher, OverloadError
 from refree.server.guards import Guards
@@ -37,10 +37,10 @@ class Question(BaseModel):
     model_config = ConfigDict(extra="forbid")
     segments: list[Pair]
     langs: str | None = Field(None, examples=["en-de"], description="To flag any other language.")
-    spans: bool = Field(False, description="Whether to mark the doubtful words.")
+    spans: bool = Field(False, description="Whether to mark the words that are probably wrong.")
 
 
-class Doubt(BaseModel):
+class MarkedSpan(BaseModel):
     model_config = ConfigDict(extra="allow")
     start: int = Field(description="Counted in Unicode code points.")
     end: int
@@ -53,23 +53,17 @@ class Rating(BaseModel):
     low: float | None = Field(description="With `high`, a 90% interval.")
     high: float | None
     flags: list[str]
-    spans: list[Doubt] | None
+    spans: list[MarkedSpan] | None
 
 
 class Answer(BaseModel):
     estimates: list[Rating] = Field(description="One for each segment, in order.")
 
 
-def make_app(
-    model: Model, token: str | None, threads: int | None, options: Mapping[str, Any]
-) -> FastAPI:
-    options = {**options, "glossary": model.open_glossary(options.get("glossary"), None)}
-    langs = options.pop("langs", None)
-    if model.task != "parse" and not model.extractor.numbers and model.extractor.inputs:
-        # The first request should not pay for loading, and a fault should show before any comes.
-        trial = options | {"langs": langs, "spans": model.marks_spans, "glossary": None}
-        list(model.score([("Good morning, 1.", "Guten Morgen, 1.")], **trial))
-    batcher = Batcher(model, worker_count(threads), options)
+def make_app(scorer: Scorer, token: str | None) -> FastAPI:
+    model = scorer.model
+    _warm_up(scorer)
+    batcher = Batcher(worker_count(scorer.threads))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -85,7 +79,7 @@ def make_app(
         "/score",
         response_model=Answer,
         responses=refusals,
-        dependencies=[Depends(HTTPBearer(auto_error=False))] * bool(token),
+        dependencies=[Depends(HTTPBearer(auto_error=False))] if token else [],
     )
     async def score(question: Question, request: Request) -> Response:
         """Score segments, as `refree score` does."""
@@ -94,8 +88,9 @@ def make_app(
                 413, f"a request may have {MOST_SEGMENTS:,} segments. Send fewer at a time."
             )
         rows = list(python_data.read(map(dict, question.segments), ()))
-        asked = {"langs": question.langs or langs, "spans": question.spans}
+        reading = replace(scorer.reading, langs=question.langs or scorer.reading.langs)
         try:
+            asked = replace(scorer, reading=reading, spans=question.spans, threads=1)
             found = await asyncio.wrap_future(
                 batcher.submit(rows, asked, request.scope["received"])
             )
@@ -130,6 +125,13 @@ def make_app(
         return _json({"detail": "; ".join(faults)}, 422)
 
     return app
+
+
+def _warm_up(scorer: Scorer) -> None:
+    """The first request should not pay for loading, and a fault should show before any comes."""
+    model, example = scorer.model, scorer.task.example
+    if example and model.extractor.inputs and not model.extractor.numbers:
+        list(replace(scorer, spans=model.marks_spans, glossary=None).score([example]))
 
 
 def _json(content: Any, status: int = 200) -> Response:

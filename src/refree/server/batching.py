@@ -2,14 +2,13 @@
 
 import threading
 from collections import deque
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 from refree.formats.rows import Row
-from refree.model.model import Model
+from refree.model.scoring import Scorer
 from refree.records import Estimate
 
 MOST_WAITING_SEGMENTS, MOST_WAITING_BYTES, MOST_WAITING_REQUESTS = 20_000, 40_000_000, 256
@@ -23,7 +22,7 @@ class OverloadError(Exception):
 @dataclass(eq=False)
 class _Request:
     rows: Sequence[Row]
-    options: Mapping[str, Any]
+    scorer: Scorer
     size: int
     answer: "Future[list[Estimate]]" = field(default_factory=Future)
     found: dict[int, Estimate] = field(default_factory=dict)
@@ -33,17 +32,16 @@ class _Request:
 class Batcher:
     """Each worker takes a share of every waiting request, so a large one holds up no small one."""
 
-    def __init__(self, model: Model, workers: int, options: Mapping[str, Any]) -> None:
-        self._model, self._options = model, options
-        self._waiting, self._unanswered = deque[_Request](), set[_Request]()
-        self._change, self._is_open = threading.Condition(), True
+    def __init__(self, workers: int) -> None:
+        self._waiting = deque[_Request]()
+        self._unanswered = set[_Request]()
+        self._change = threading.Condition()
+        self._is_open = True
         for _ in range(workers):
             threading.Thread(target=self._work, daemon=True).start()
 
-    def submit(
-        self, rows: Sequence[Row], options: Mapping[str, Any], size: int
-    ) -> "Future[list[Estimate]]":
-        request = _Request(rows, options, size)
+    def submit(self, rows: Sequence[Row], scorer: Scorer, size: int) -> "Future[list[Estimate]]":
+        request = _Request(rows, scorer, size)
         if not rows:
             request.answer.set_result([])
             return request.answer
@@ -70,14 +68,16 @@ class Batcher:
         while batch := self._take():
             by_options: dict[Hashable, list[tuple[_Request, range]]] = {}
             for request, places in batch:
-                by_options.setdefault(tuple(request.options.items()), []).append((request, places))
+                options = request.scorer.reading.langs, request.scorer.spans
+                by_options.setdefault(options, []).append((request, places))
             for parts in by_options.values():
                 self._score(parts)
 
     def _take(self) -> list[tuple[_Request, range]]:
         with self._change:
             self._change.wait_for(lambda: self._waiting or not self._is_open)
-            count, batch = min(len(self._waiting), _BATCH_SEGMENTS), []
+            count = min(len(self._waiting), _BATCH_SEGMENTS)
+            batch = []
             for request in [self._waiting.popleft() for _ in range(count)]:
                 end = min(request.taken + _BATCH_SEGMENTS // count, len(request.rows))
                 batch.append((request, range(request.taken, end)))
@@ -89,8 +89,8 @@ class Batcher:
     def _score(self, parts: list[tuple[_Request, range]]) -> None:
         rows = [request.rows[place] for request, places in parts for place in places]
         try:
-            options = {**self._options, **parts[0][0].options}
-            found = iter(list(self._model.score(rows, threads=1, **options)))
+            scorer = parts[0][0].scorer
+            found = iter(scorer.estimates(scorer.read(rows)))
         except Exception as error:
             # Whatever went wrong belongs to one request, and the worker must go on.
             for part in parts:

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from refree.server import is_loopback
+from refree.server.hosts import is_loopback
 
 MOST_BYTES = 10_000_000
 

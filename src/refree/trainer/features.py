@@ -21,7 +21,7 @@ from refree.resources.context import BuildContext
 from refree.resources.inputs import ResourceInputs
 from refree.resources.interpretants import INTERPRETANTS
 from refree.tasks import find_task
-from refree.trainer.labelled_rows import Labelled
+from refree.tasks.labelled_rows import Labelled
 from refree.trainer.resources import ResourceBuilder, required_options
 from refree.translators import with_translations
 from refree.translators.resources import OPENED

@@ -1,27 +1,19 @@
-"""Read the text that a selection is made for."""
+"""Read the text that a selection is made for, and open the corpora to select from."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
 
 from refree.errors import InputError
-from refree.formats.corpus import Corpus
-from refree.formats.inputs import each_input
+from refree.formats.corpus import Corpus, CorpusData
+from refree.formats.inputs import Data, each_input
 from refree.formats.reading import Reading
-from refree.formats.treebanks.parses import ALREADY_READ, ParseReading, segment_of
 from refree.records import Side
-from refree.trainer.labelled_rows import references_of
+from refree.tasks.labelled_rows import references_of
 
 
-def read_task_text(data: Any, reading: Reading) -> tuple[dict[Side, list[str]], list[str]]:
+def read_task_text(data: Data, reading: Reading) -> tuple[dict[Side, list[str]], list[str]]:
     """Return the sources and any targets, and any references. Bare lines are sources."""
     rows = [row for part in each_input(data) for row in reading.table(part, reading.source_column)]
-    if isinstance(reading, ParseReading):
-        plain = replace(reading, needs_trees=False, **ALREADY_READ)
-        rows = [
-            replace(row, fields={reading.source_column: segment_of(row).source})
-            for row in plain.rows(rows)
-        ]
+    rows = reading.as_plain_text(rows)
     sources = [row.text(reading.source_column) for row in rows]
     if not any(map(str.strip, sources)):
         raise InputError("--for holds no text. Give the sentences that will be scored.")
@@ -29,7 +21,7 @@ def read_task_text(data: Any, reading: Reading) -> tuple[dict[Side, list[str]], 
     return {"source": sources, "target": targets}, references_of(rows)
 
 
-def open_corpora(corpus: Any, swap: bool, encoding: str | None) -> list[Corpus]:
+def open_corpora(corpus: CorpusData | None, swap: bool, encoding: str | None) -> list[Corpus]:
     """Open a corpus or a list of them."""
     if corpus is None or (isinstance(corpus, Sequence) and not corpus):
         return []

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from refree._util.cache import cache_folder, verify
+from refree._util.keywords import checked_keywords
 from refree._util.progress import note
 from refree.errors import InputError
 from refree.formats.streams import PathLike, reporting_write_errors
@@ -12,6 +13,7 @@ from refree.model.model import Model, load
 from refree.text.languages import prepare_identifier
 
 
+@checked_keywords
 def download(
     model: Model | PathLike | None = None, folder: PathLike | None = None, *, device: str = "cpu"
 ) -> Path:

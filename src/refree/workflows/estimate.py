@@ -1,27 +1,30 @@
 """Estimate the score of a whole file of parses, with no gold trees."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Unpack
 
+from refree._util.keywords import checked_keywords
 from refree._util.progress import bar
 from refree.errors import InputError
 from refree.formats.inputs import Data
 from refree.formats.reading import TRAIN_ON_PARSES
-from refree.formats.rows import Row
 from refree.formats.streams import PathLike
 from refree.formats.treebanks.parses import segment_of
 from refree.learning.totals import Tally
-from refree.model.model import FAILED_PARSE, Model, load
-from refree.records import Estimate
+from refree.model.model import Model, load
+from refree.model.scoring import Scored, Scorer
+from refree.options import ScoringOptions
+from refree.tasks.parse import FAILED_PARSE
 
 
 class Total:
-    """Watches a stream of scores go by."""
+    """Sums a stream of scores as it passes through."""
 
     def __init__(self, model: Model) -> None:
-        self._model, self._tally = model, Tally()
+        self._model = model
+        self._tally = Tally()
 
-    def watch(self, scored: Iterable[tuple[Row, Estimate]]) -> Iterator[tuple[Row, Estimate]]:
+    def watch(self, scored: Iterable[Scored]) -> Iterator[Scored]:
         error = self._model.total_error
         for row, found in scored:
             if error and found.score is not None and "empty" not in found.flags:
@@ -44,16 +47,16 @@ class Total:
         }
 
 
-def estimate(data: Data, model: Model | PathLike, **options: Any) -> dict[str, Any]:
-    """Return the F1 or LAS to be expected of all these parses together, with its 90% interval.
-
-    The options are those of `Model.score`.
-    """
+@checked_keywords
+def estimate(
+    data: Data, model: Model | PathLike, **options: Unpack[ScoringOptions]
+) -> dict[str, Any]:
+    """Return the F1 or LAS to be expected of all these parses together, with its 90% interval."""
     model = load(model)
     if model.total_error is None:
         raise InputError(f"this is a model for {model.task}, not for parses. {TRAIN_ON_PARSES}")
     total = Total(model)
-    for _ in bar("Scoring", total.watch(model.score_rows(data, **options)), unit="rows"):
+    for _ in bar("Scoring", total.watch(Scorer.of(model, options).score(data)), unit="rows"):
         pass
     if (result := total.result()) is None:
         raise InputError("the input has no sentence to score. Give it some.")

@@ -1,28 +1,36 @@
 """Compare a model's scores, or a column of predictions, with labels."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from dataclasses import replace
+from typing import Any, Unpack
 
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.keywords import checked_keywords
 from refree._util.progress import bar, note
 from refree.errors import InputError
 from refree.formats.inputs import Data
 from refree.formats.rows import Row
 from refree.formats.streams import PathLike
-from refree.formats.treebanks.parses import ALREADY_READ, ParseReading, holds_trees
 from refree.metrics import regression
-from refree.metrics.parse_scores import judge, with_labels
-from refree.metrics.post_edit_scores import with_edit_rates
+from refree.metrics.gold import Gold
 from refree.model.model import Model, load
+from refree.model.scoring import Scorer
+from refree.options import EvaluationOptions
 from refree.resources.treebank import TREEBANK
 from refree.scale import Scale
-from refree.tasks import PARSING, TRANSLATION
+from refree.tasks import (
+    DEFAULT_TASK,
+    find_task,
+    implied_task,
+    refuse_foreign_options,
+)
+from refree.tasks.labelled_rows import holds_edit_rates, refuse_total_row
 from refree.text.fingerprints import fingerprints
-from refree.trainer.labelled_rows import holds_edit_rates, refuse_total_row
 
 
+@checked_keywords
 def evaluate(
     data: Data,
     model: Model | PathLike | None = None,
@@ -30,15 +38,9 @@ def evaluate(
     predicted: str | None = None,
     label: str | None = None,
     gold: Data | None = None,
-    gold_column: str | None = None,
-    measure: str | None = None,
-    prm: PathLike | None = None,
     lower_is_better: bool | None = None,
-    langs: str | None = None,
-    device: str = "cpu",
     seed: int = 0,
-    threads: int | None = None,
-    **reading: Any,
+    **options: Unpack[EvaluationOptions],
 ) -> dict[str, Any]:
     """Return every metric with its 95% bootstrap interval, and the same for predicting the mean.
 
@@ -51,31 +53,36 @@ def evaluate(
     if predicted is not None and model is not None:
         raise InputError("give either a model or --predicted, not both.")
     loaded = None if predicted is not None else load(model)
-    is_parses = loaded is None and holds_trees(data, PARSING.reading(reading))
-    how = (loaded or (PARSING if is_parses else TRANSLATION)).reading(reading)
-    has_gold, early = gold is not None or gold_column is not None, list[Row]()
-    if has_gold and isinstance(how, ParseReading):
-        measure = measure or (loaded and loaded.training["measure"]) or None
-        judged = judge(data, gold, how, gold_column=gold_column, measure=measure, prm=prm)
-        data, label = with_labels(judged, "label"), "label"
-        reading |= ALREADY_READ
-    elif measure or prm:
+    task = find_task(loaded.task) if loaded else implied_task(data, options) or DEFAULT_TASK
+    standard = Gold.of(gold, options)
+    if (standard.measure or standard.prm) and not standard.is_given:
         raise InputError("--measure and --prm are for parses with --gold trees. Leave them out.")
-    elif has_gold:
-        data, label = with_edit_rates(data, gold, how, gold_column), "hter"
+    refuse_foreign_options(task, options)
+    early: list[Row] = []
+    values: list[tuple[float | None, ...]]
     if loaded is None:
-        label, scale, predicted = label or "label", None, str(predicted)
-        rows = _remembering(how.table(data, label, predicted), early)
+        assert predicted is not None
+        scale = None
+        label = label or "label"
+        reading = task.reading(options)
+        if standard.is_given:
+            data, label = task.with_true_scores(data, standard, reading)
+        rows = _remembering(reading.table(data, label, predicted), early)
         values = [(row.number(label), row.number(predicted, required=False)) for row in rows]
     else:
-        label, scale = label or loaded.label, loaded.scale
-        rows = how.table(data, *how.text_columns, label)
-        scored = loaded.score_rows(
-            _remembering(rows, early), langs=langs, threads=threads, device=device, **reading
-        )
+        scale = loaded.scale
+        label = label or loaded.label
+        scorer = Scorer.of(loaded, options)
+        if standard.is_given:
+            standard = replace(standard, measure=standard.measure or loaded.training.get("measure"))
+            rows, label = task.with_true_scores(data, standard, scorer.reading)
+        else:
+            rows = scorer.read(data, label)
         values = [
             (row.number(label), estimate.score, estimate.low, estimate.high)
-            for row, estimate in bar("Scoring", scored, unit="rows")
+            for row, estimate in bar(
+                "Scoring", scorer.score_rows(_remembering(rows, early)), unit="rows"
+            )
         ]
         _say_if_in_treebank(loaded, early)
     table = np.array(values, np.float64).reshape(len(values), -1 if values else 2)
@@ -127,8 +134,10 @@ def _report(
         metrics = {name: metrics[name] for name in metrics if name not in regression.ERRORS}
     # Turning both so that higher is better changes no error, and gives each ranking its sign.
     label_sign = -1 if lower_is_better else 1
-    score_sign = label_sign if scale is None else -1 if scale.lower_is_better else 1
-    gold, mean = label_sign * labels, scale.mean if scale else float(labels.mean())
+    scores_fall = lower_is_better if scale is None else scale.lower_is_better
+    score_sign = -1 if scores_fall else 1
+    gold = label_sign * labels
+    mean = scale.mean if scale else float(labels.mean())
     constant = np.full(len(labels), score_sign * mean)
     covered = (ends[0] <= labels) & (labels <= ends[1]) if ends and comparable else None
     return {

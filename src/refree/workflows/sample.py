@@ -2,45 +2,61 @@
 
 import hashlib
 import heapq
-from typing import Any
+from typing import Any, Unpack
 
+from refree._util.keywords import checked_keywords
 from refree._util.progress import note
 from refree.errors import InputError
 from refree.formats.inputs import Data
+from refree.formats.outputs import write_rows
 from refree.formats.reading import Reading
 from refree.formats.rows import Row
-from refree.formats.treebanks.parses import ParseReading, holds_trees
+from refree.formats.streams import PathLike
+from refree.options import FileOptions
+from refree.tasks import DEFAULT_TASK, implied_task
 
 
-def sample(data: Data, n: int, *, seed: int = 0, **reading: Any) -> list[dict[str, Any]]:
+@checked_keywords
+def sample(
+    data: Data, n: int, *, seed: int = 0, **options: Unpack[FileOptions]
+) -> list[dict[str, Any]]:
     """Return the fields of `n` different segments, drawn with equal chances, in the input's order.
 
-    Segments that cannot be scored are passed over. A larger sample holds every smaller one.
+    Segments that cannot be scored are left out. A larger sample holds every smaller one.
     """
-    return [dict(row.fields) for row in sample_rows(data, n, seed=seed, **reading)]
+    return [dict(row.fields) for row in _draw(data, n, seed, _reading_of(data, options))]
 
 
-def sample_rows(data: Data, n: int, *, seed: int = 0, **reading: Any) -> list[Row]:
+def write_sample(
+    data: Data, n: int, output: PathLike | None, seed: int, options: FileOptions
+) -> None:
+    """Write the sample with an empty column for its labels, unless it has that column."""
+    reading = _reading_of(data, options)
+    rows = _draw(data, n, seed, reading)
+    added = {} if rows and rows[0].has("label") else {"label": None}
+    write_rows(((row, added) for row in rows), output, source=data, options=vars(reading))
+
+
+def _reading_of(data: Data, options: FileOptions) -> Reading:
+    return (implied_task(data, options) or DEFAULT_TASK).reading(options)
+
+
+def _draw(data: Data, n: int, seed: int, reading: Reading) -> list[Row]:
     if n < 1:
         raise InputError(f"cannot draw {n} rows. Ask for 1 or more.")
-    how = Reading(**reading)
-    how = ParseReading(**reading) if holds_trees(data, how) else how
-    heap, held = list[tuple[bytes, int, Row]](), set[bytes]()
-    for place, row in enumerate(how.rows(data)):
-        if row.skip or how.segment(row).too_long:
+    heap: list[tuple[bytes, int, Row]] = []
+    tickets: set[bytes] = set()
+    for place, row in enumerate(reading.rows(data)):
+        if row.skip or reading.segment(row).too_long:
             continue
         # Repeats draw the same ticket, so they have one chance between them.
-        text = f"{seed}\0{pair_key(row, how)}".encode(errors="surrogatepass")
-        if (ticket := hashlib.blake2b(text, digest_size=16).digest()) not in held:
-            held.add(ticket)
+        text = f"{seed}\0{reading.repeat_key(row)}".encode(errors="surrogatepass")
+        ticket = hashlib.blake2b(text, digest_size=16).digest()
+        if ticket not in tickets:
+            tickets.add(ticket)
             heapq.heappush(heap, (ticket, place, row))
             if len(heap) > n:
-                held.remove(heapq.heappop(heap)[0])
+                tickets.remove(heapq.heappop(heap)[0])
     if len(heap) < n:
         note(f"The input has only {len(heap):,} different segments to draw.")
     return [row for _, _, row in sorted(heap, key=lambda drawn: drawn[1])]
-
-
-def pair_key(row: Row, reading: Reading) -> str:
-    """Return what repeats share. A spreadsheet may have changed the spaces."""
-    return "\0".join(" ".join(row.text(column).split()) for column in reading.text_columns)

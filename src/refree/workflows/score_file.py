@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
+from refree._util.keywords import checked_keywords
 from refree._util.progress import bar, note
 from refree.errors import InputError, OutputError
 from refree.formats.inputs import Data, files_in, is_path
@@ -16,15 +17,16 @@ from refree.formats.streams import (
     PIPE,
     PathLike,
     extension_of,
+    open_output,
     refuse_to_overwrite,
     reporting_write_errors,
 )
-from refree.model.cluster import scored_rows
+from refree.formats.tables.quest import submission_lines
 from refree.model.model import Model, load
+from refree.model.scoring import Scored, Scorer
+from refree.options import ScoringOptions
 from refree.records import Estimate
 from refree.workflows.estimate import Total
-
-Scored = Iterable[tuple[Row, Estimate]]
 
 
 @dataclass
@@ -35,38 +37,42 @@ class Counts:
     total: dict[str, Any] | None = None
     """For parses, what `estimate` returns."""
 
-    def watch(self, scored: Scored) -> Iterator[tuple[Row, Estimate]]:
+    def watch(self, scored: Iterable[Scored]) -> Iterator[Scored]:
         for row, found in scored:
             if found.score is None:
                 self.skipped[found.flags[0]] += 1
-            self.scored += found.score is not None
+            else:
+                self.scored += 1
             yield row, found
 
 
+@checked_keywords
 def score_file(
     data: Data,
     output: PathLike | None = None,
     model: Model | PathLike | None = None,
     *,
     review_list: bool = False,
-    **options: Any,
+    ray: str | None = None,
+    **options: Unpack[ScoringOptions],
 ) -> Counts:
-    """Write `data` with its scores, and count them. The options are those of `Model.score`.
+    """Write `data` with its scores, and count them.
 
     `review_list` makes a new workbook of a workbook, in place of a copy with more columns. `ray` is
     a cluster's address.
     """
-    model = load(model)
     if is_path(glossary := options.get("glossary")):
         refuse_to_overwrite(output, [glossary])
-    options["glossary"] = model.open_glossary(glossary, options.get("encoding"))
-    counts, total, faults = Counts(), Total(model), 0
+    scorer = Scorer.of(load(model), options, ray)
+    counts = Counts()
+    total = Total(scorer.model)
+    faults = 0
     jobs = destinations(data, output)
     for source, path in jobs:
-        scored = total.watch(counts.watch(scored_rows(model, source, **options)))
+        scored = total.watch(counts.watch(scorer.score(source)))
         results = (with_fields(row, found) for row, found in bar("Scoring", scored, unit="rows"))
         try:
-            write_scored(results, source, path, model, options, review_list)
+            write_scored(results, source, path, scorer, review_list)
         except InputError as error:
             if len(jobs) == 1:
                 raise
@@ -80,6 +86,15 @@ def score_file(
     return counts
 
 
+def write_submission(scorer: Scorer, data: Data, output: PathLike | None, method: str) -> None:
+    """Write a WMT submission. It has no empty score, so a row with none gets the worst."""
+    scale = scorer.model.scale
+    with open_output(output) as stream:
+        found = [estimate.score for _, estimate in scorer.score(data)]
+        scores = [scale.worst if score is None else score for score in found]
+        stream.writelines(submission_lines(scores, method, scale.lower_is_better))
+
+
 def with_fields(row: Row, found: Estimate) -> Result:
     fields = {"score": found.score, "low": found.low, "high": found.high, "flags": found.flags}
     return row, fields if found.spans is None else fields | {"spans": found.spans}
@@ -87,16 +102,15 @@ def with_fields(row: Row, found: Estimate) -> Result:
 
 def write_scored(
     results: Iterable[Result],
-    source: Any,
+    source: Data,
     path: PathLike | None,
-    model: Model,
-    options: dict[str, Any],
+    scorer: Scorer,
     review_list: bool = False,
 ) -> None:
     if review_list and extension_of(path or "") != "xlsx":
         raise OutputError("a review list is a workbook. Give -o a name that ends in .xlsx.")
-    scale = None if review_list else model.scale
-    write_rows(results, path, source=source, options=options, scale=scale)
+    scale = None if review_list else scorer.model.scale
+    write_rows(results, path, source=source, options=vars(scorer.reading), scale=scale)
 
 
 def _if_inside(output: PathLike | None, folder: PathLike) -> PathLike | None:

@@ -1,13 +1,15 @@
 """Select from a corpus the lines that are closest to a text."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Unpack
 
+from refree._util.keywords import checked_keywords
 from refree.errors import InputError
-from refree.formats.corpus import Corpus
+from refree.formats.corpus import Corpus, CorpusData
 from refree.formats.inputs import Data
 from refree.formats.reading import Reading
 from refree.formats.streams import scratch_folder
+from refree.options import FileOptions
 from refree.records import SIDES, Side
 from refree.selection import parfda
 from refree.selection.fda import Fda5
@@ -29,15 +31,15 @@ class Selected:
     coverage: dict[Side, float]
     """SCOV and TCOV: the shares of the text's bigram types that the selection holds."""
     kept_out: int
-    """Corpus lines passed over because they hold one of the text's own sentences."""
+    """Corpus lines left out because they hold one of the text's own sentences."""
 
 
+@checked_keywords
 def select(
-    corpus: Any,
+    corpus: CorpusData,
     for_text: Data,
     *,
     words: int,
-    langs: str | None = None,
     swap: bool = False,
     splits: int | None = None,
     seed: int = 0,
@@ -48,22 +50,22 @@ def select(
     decay: float = 0.5,
     polynomial_decay: float = 0.0,
     sentence_length: float = 1.0,
-    **reading: Any,
+    **options: Unpack[FileOptions],
 ) -> Selected:
     """Select about `words` tokens by FDA5, or by ParFDA over `splits` random parts.
 
     The corpus is streamed through temporary files, so it may be larger than memory.
     """
-    how = Reading(**reading)
+    reading = Reading.of(options)
     fda = Fda5(order, idf, length, decay, polynomial_decay, sentence_length)
     budget = Budget(words, fda=fda, splits=splits)
-    corpora = open_corpora(corpus, swap, how.encoding)
-    task, references = read_task_text(for_text, how)
+    corpora = open_corpora(corpus, swap, reading.encoding)
+    task, references = read_task_text(for_text, reading)
     barred = fingerprints([*task["source"], *task["target"], *references])
     parallel = _all_parallel(corpora)
     sides: list[Side] = ["source"]
     if parallel or any(task["target"]):
-        languages = task_languages(langs, task["source"], task["target"])
+        languages = task_languages(reading.langs, task["source"], task["target"])
         if parallel:
             for one in corpora:
                 check_direction(one, languages)

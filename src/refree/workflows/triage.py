@@ -1,13 +1,14 @@
 """Accept the segments that need no review, with a promise that a labelled sample supports."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.keywords import checked_keywords
 from refree._util.progress import bar, note
 from refree.errors import InputError
 from refree.formats.inputs import Data
@@ -17,13 +18,15 @@ from refree.formats.streams import PathLike
 from refree.metrics.risk import labels_needed, loosest_threshold
 from refree.model.folder import PRETRAINED_FOLDER
 from refree.model.model import Model, load
-from refree.records import Estimate, Segment
+from refree.model.scoring import Scored, Scorer
+from refree.options import ScoringOptions
+from refree.records import SECOND_PARSE, Estimate, Segment
 from refree.resources.familiarity import TRAINING_TEXT
+from refree.scale import Scale
+from refree.tasks.labelled_rows import holds_edit_rates, refuse_total_row
 from refree.text.fingerprints import fingerprints, pair_prints
 from refree.text.tokens import count_words
-from refree.trainer.labelled_rows import holds_edit_rates, refuse_total_row
-from refree.workflows.sample import pair_key
-from refree.workflows.score_file import with_fields
+from refree.workflows.score_file import with_fields, write_scored
 
 TRAINED_ON = "trained-on.npy"
 """The file beside the pretrained models that marks their rated training rows."""
@@ -31,22 +34,30 @@ TRAINED_ON = "trained-on.npy"
 _MILD_FLAGS = frozenset({"repetition", "truncated", "padded", "missing-input"})
 """These leave the decision to the score. A row with any other flag is never accepted."""
 
-_OF_THE_INPUT = ("format", "sheet", "scol", "tcol", "second_parse", "parser_scores")
-
 
 @dataclass(frozen=True)
 class Triage:
-    scored: list[tuple[Row, Estimate]]
+    scored: list[Scored]
     accepted: list[bool]
     """For each row."""
     summary: dict[str, Any]
 
-    def results(self) -> Iterator[Result]:
-        for pair, accept in zip(self.scored, self.accepted, strict=True):
-            row, fields = with_fields(*pair)
-            yield row, {**fields, "accept": accept}
+
+@dataclass(frozen=True)
+class Promise:
+    """At most `risk` of the accepted segments have a label that is worse than `good`."""
+
+    good: float
+    risk: float
+    label: str
+    lower_is_better: bool | None
+
+    def __post_init__(self) -> None:
+        if not 0 < self.risk < 1:
+            raise InputError(f"--risk is {self.risk:g}. Give a share between 0 and 1, such as 0.1.")
 
 
+@checked_keywords
 def triage(
     data: Data,
     labelled: Data,
@@ -56,47 +67,64 @@ def triage(
     risk: float,
     label: str = "label",
     lower_is_better: bool | None = None,
-    **options: Any,
+    **options: Unpack[ScoringOptions],
 ) -> Triage:
     """Accept rows so that, with 90% confidence, at most `risk` of them are worse than `good`.
 
     `labelled` must be a random sample of `data`, or of text like it. `good` and `lower_is_better`
-    are about its labels. The other options are those of `Model.score`.
+    are about its labels.
     """
-    if not 0 < risk < 1:
-        raise InputError(f"--risk is {risk:g}. Give a share between 0 and 1, such as 0.1.")
-    model = load(model)
-    options["glossary"] = model.open_glossary(options.get("glossary"), options.get("encoding"))
-    plain = {name: options[name] for name in options.keys() - _OF_THE_INPUT}
-    reading = model.reading(plain)
-    rows = list(reading.rows(labelled, label))
-    labels = _labels(rows, label, good)
-    if lower_is_better is None:
-        is_own_scale = model.scale.lower_is_better and model.scale.could_hold(labels)
-        lower_is_better = is_own_scale or holds_edit_rates(label, rows)
-    is_bad = labels > good if lower_is_better else labels < good
+    promise = Promise(good, risk, label, lower_is_better)
+    return run_triage(Scorer.of(load(model), options), data, labelled, promise)
 
-    scored = list(bar("Scoring", model.score_rows(data, **options), unit="rows"))
+
+def write_triage(
+    scorer: Scorer, data: Data, labelled: Data, promise: Promise, output: PathLike | None
+) -> dict[str, Any]:
+    """Write the job with its scores and the column `accept`, and return the summary."""
+    summary: dict[str, Any] = {}
+
+    def results() -> Iterator[Result]:
+        # The work starts only here, once the output has proved writable.
+        found = run_triage(scorer, data, labelled, promise)
+        summary.update(found.summary)
+        for scored, accept in zip(found.scored, found.accepted, strict=True):
+            row, fields = with_fields(*scored)
+            yield row, {**fields, "accept": accept}
+
+    write_scored(results(), data, output, scorer)
+    return summary
+
+
+def run_triage(scorer: Scorer, data: Data, labelled: Data, promise: Promise) -> Triage:
+    model, reading = scorer.model, _reading_of_sample(scorer)
+    risk = promise.risk
+    rows = list(reading.rows(labelled, promise.label))
+    is_bad = _bad_labels(rows, promise, model.scale)
+
+    scored = list(bar("Scoring", scorer.score(data), unit="rows"))
     sign = -1 if model.scale.lower_is_better else 1
     merits = [merit_of(found, sign) for _, found in scored]
     in_job: dict[str, float] = {}
     for (row, _), merit in zip(scored, merits, strict=True):
-        key = pair_key(row, reading)
+        key = reading.repeat_key(row)
         in_job[key] = max(merit, in_job.get(key, merit))
 
     is_new = ~_was_trained_on(model, [reading.segment(row) for row in rows])
     distinct = _distinct(compress(rows, is_new), is_bad[is_new].tolist(), reading)
     # A row of the job is judged as it is there, with its languages and inline tags.
     others = {key: row for key, (row, _) in distinct.items() if key not in in_job}
-    estimates = zip(others, model.score(list(others.values()), **plain), strict=True)
+    estimates = zip(others, scorer.estimates(others.values()), strict=True)
     known = in_job | {key: merit_of(found, sign) for key, found in estimates}
-    own, job = np.array([known[key] for key in distinct]), np.array([*in_job.values()])
-    bad_ones, usable = np.array([bad for _, bad in distinct.values()], bool), np.isfinite(own)
+    own = np.array([known[key] for key in distinct])
+    job = np.array([*in_job.values()])
+    bad_ones = np.array([bad for _, bad in distinct.values()], bool)
+    usable = np.isfinite(own)
     passed = loosest_threshold(job[np.isfinite(job)], own[usable], bad_ones[usable], risk)
     accepted = [passed is not None and merit >= passed.threshold for merit in merits]
     words = [0 if row.skip else count_words(reading.segment(row).source) for row, _ in scored]
     summary = {
-        "good": good,
+        "good": promise.good,
         "risk": risk,
         "labels": int(usable.sum()),
         "bad_labels": int(bad_ones[usable].sum()),
@@ -114,18 +142,28 @@ def triage(
     return Triage(scored, accepted, summary)
 
 
+def _reading_of_sample(scorer: Scorer) -> Reading:
+    """The options that describe the job's own file do not apply to the labelled one."""
+    reading = scorer.reading.without_side_files()
+    reading = replace(reading, format=None, sheet=None, scol=None, tcol=None)
+    # A labelled row that is in the job takes its score from there, so it needs no second parse.
+    return reading.for_model(set(scorer.model.extractor.inputs) - {SECOND_PARSE})
+
+
 def _distinct(
     rows: Iterable[Row], is_bad: Iterable[bool], reading: Reading
 ) -> dict[str, tuple[Row, bool]]:
     """Repeats count once, and are bad if any of them is."""
     found: dict[str, tuple[Row, bool]] = {}
     for row, bad in zip(rows, is_bad, strict=True):
-        key = pair_key(row, reading)
+        key = reading.repeat_key(row)
         found[key] = row, bad or (key in found and found[key][1])
     return found
 
 
-def _labels(rows: Sequence[Row], label: str, good: float) -> Array:
+def _bad_labels(rows: Sequence[Row], promise: Promise, scale: Scale) -> Array:
+    """Tell which rows are worse than the promise allows."""
+    label, good = promise.label, promise.good
     if not rows:
         raise InputError("--labelled has no rows. Draw some with `refree sample`, and label them.")
     labels = np.array([row.number(label) for row in rows])
@@ -136,7 +174,11 @@ def _labels(rows: Sequence[Row], label: str, good: float) -> Array:
             f"--good is {good:g}, and the labels run from {labels.min():g} to {labels.max():g}. "
             "Give it on their scale."
         )
-    return labels
+    lower_is_better = promise.lower_is_better
+    if lower_is_better is None:
+        is_own_scale = scale.lower_is_better and scale.could_hold(labels)
+        lower_is_better = is_own_scale or holds_edit_rates(label, rows)
+    return labels > good if lower_is_better else labels < good
 
 
 def merit_of(found: Estimate, sign: int) -> float:
@@ -147,11 +189,12 @@ def merit_of(found: Estimate, sign: int) -> float:
 
 
 def _was_trained_on(model: Model, segments: list[Segment]) -> Array:
-    prints, found = pair_prints(segments), np.zeros(len(segments), bool)
+    hashes = pair_prints(segments)
+    found = np.zeros(len(segments), bool)
     if model.extractor.network:
-        found |= np.isin(prints, np.load(PRETRAINED_FOLDER / TRAINED_ON))
+        found |= np.isin(hashes, np.load(PRETRAINED_FOLDER / TRAINED_ON))
     if model.trained_on is not None:
-        found |= np.isin(prints, model.trained_on)
+        found |= np.isin(hashes, model.trained_on)
     elif known := model.extractor.resources.get(TRAINING_TEXT):
         found |= known.groups_of(fingerprints([segment.source for segment in segments])) >= 0
     elif not model.extractor.network:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from refree._util.progress import note
 from refree.errors import InputError
@@ -14,14 +14,11 @@ from refree.formats.reading import Reading
 from refree.formats.registry import FORMATS, kind_of_format
 from refree.formats.rows import Origin, Row, beside
 from refree.formats.streams import PIPE, extension_of, name_of, read_lines
-from refree.records import PARSER_SCORE, SECOND_PARSE, Segment
+from refree.records import PARSE, PARSER_SCORE, SECOND_PARSE, Segment
 from refree.syntax.trees import BRACKETS, is_tree, kind_of
 from refree.syntax.trees.conllu import read_sentence
 from refree.syntax.trees.notation import NotationError, read_trees
 from refree.syntax.trees.words import comparable, set_off, split_words, unescape
-
-ALREADY_READ: dict[str, Any] = {"second_parse": None, "parser_scores": None}
-"""The options of rows that have these by now. A stream cannot be read twice."""
 
 _SNIFFED_LINES = 200
 _ONE_EACH = "Give one for each sentence, in the same order; a failed parse is (())."
@@ -32,26 +29,36 @@ class ParseReading(Reading):
     """A row's source is its sentence, and its target is the tree."""
 
     second_parse: Data | None = None
-    """Another parser's tree for each row."""
     parser_scores: Data | None = None
-    """A line of the parser's own scores for each row."""
     needs_trees: bool = True
     needs_second_parse: bool = False
     tokenised: bool | None = None
-    """Whether spaces already set off the words of a sentence that has no tree; None to judge."""
 
     @property
     def text_columns(self) -> tuple[str, ...]:
         return (self.target_column if self.needs_trees else self.source_column,)
 
-    def expecting(self, inputs: Collection[str]) -> "ParseReading":
-        """Insist on what a model reads, and pass over what it does not."""
-        reading = replace(self, needs_second_parse=SECOND_PARSE in inputs)
-        for name, read in (("second_parse", SECOND_PARSE), ("parser_scores", PARSER_SCORE)):
-            if getattr(self, name) is not None and read not in inputs:
-                note(f"The model does not use --{name.replace('_', '-')}.")
-                reading = replace(reading, **{name: None})  # type: ignore[arg-type]
+    def for_model(self, inputs: Collection[str]) -> Self:
+        reading = replace(
+            self, needs_trees=PARSE in inputs, needs_second_parse=SECOND_PARSE in inputs
+        )
+        if self.second_parse is not None and SECOND_PARSE not in inputs:
+            note("The model does not use --second-parse.")
+            reading = replace(reading, second_parse=None)
+        if self.parser_scores is not None and PARSER_SCORE not in inputs:
+            note("The model does not use --parser-scores.")
+            reading = replace(reading, parser_scores=None)
         return reading
+
+    def without_side_files(self) -> Self:
+        return replace(self, second_parse=None, parser_scores=None)
+
+    def has_texts(self, row: Row) -> bool:
+        return row.has(self.source_column) or row.has(self.target_column)
+
+    def as_plain_text(self, rows: list[Row]) -> list[Row]:
+        parsed = replace(self.without_side_files(), needs_trees=False).rows(rows)
+        return [replace(row, fields={self.source_column: segment_of(row).source}) for row in parsed]
 
     def rows(self, data: Data, *more: str) -> Iterator[Row]:
         """Stream rows with their segments set."""

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from refree._util.keywords import checked_keywords
 from refree._util.progress import bar, note
 from refree._util.storage import digest_of
 from refree.formats.file_guard import guarding_files
@@ -20,10 +22,10 @@ from refree.formats.streams import (
     is_stream,
     scratch_folder,
 )
-from refree.formats.treebanks.parses import ALREADY_READ
-from refree.model.cluster import scored_rows
 from refree.model.model import Model, load
-from refree.workflows.filter_corpus.cutoffs import at_least, best_share, checked_threshold
+from refree.model.scoring import Scorer
+from refree.options import ScoringOptions
+from refree.workflows.filter_corpus.cutoffs import best_share, checked_threshold
 from refree.workflows.filter_corpus.journal import Journal, Mark, open_journal
 from refree.workflows.filter_corpus.shards import (
     checksum_of,
@@ -34,7 +36,7 @@ from refree.workflows.filter_corpus.shards import (
 
 Marked = Iterator[tuple[Row, Mark]]
 
-_CHANGES_NO_SCORE = ("threads", "device", "ray")
+_CHANGES_NO_SCORE = ("threads", "device")
 
 
 @dataclass
@@ -49,6 +51,7 @@ class Filtered:
         return self.kept + self.rejected.total()
 
 
+@checked_keywords
 @guarding_files()
 def filter_corpus(
     data: Data,
@@ -59,19 +62,20 @@ def filter_corpus(
     max_score: float | None = None,
     keep: float | None = None,
     rejected: PathLike | None = None,
-    **options: Any,
+    ray: str | None = None,
+    **options: Unpack[ScoringOptions],
 ) -> Filtered:
-    """Write the rows that pass, as they were. The options are those of `score_file`.
+    """Write the rows that pass, as they were.
 
     `data` may be several files or a folder, and then `output` may be a folder. `keep` is a share of
-    all rows. A run with an `output` goes on from `OUTPUT.partial` if that is there.
+    all rows. A run with an `output` resumes from `OUTPUT.partial` if that is there.
     """
     model = load(model)
     threshold = checked_threshold(model.scale, min_score, max_score, keep)
     shards = shards_of(data)
     places = outputs_of(shards, output, rejected)
-    options |= {"lenient": True}
-    reading = model.reading(options)
+    scorer = Scorer.of(model, options, ray)
+    scorer = replace(scorer, reading=replace(scorer.reading, lenient=True))
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
         is_file = output is not None and output != PIPE and not is_stream(output)
@@ -88,14 +92,17 @@ def filter_corpus(
 
         def rows() -> Iterator[Row]:
             for number, shard in enumerate(shards):
-                for row in reading.rows(shard, *model.extractor.numbers):
+                for row in scorer.read(shard):
                     row.shard = number
                     yield row
 
-        marked = _marked(rows(), journal, model, options, is_recorded=is_file or keep is not None)
+        marked = _marked(rows(), journal, scorer, is_recorded=is_file or keep is not None)
         result = Filtered(cutoff=threshold)
-        passes = at_least(model.scale, threshold)
-        if keep is not None:
+        passes: Callable[[float], bool]
+        if threshold is not None:
+            passes = partial(model.scale.reaches, threshold=threshold)
+        else:
+            assert keep is not None
             count = sum(1 for _ in marked)
             result.cutoff, passes = best_share(journal, model.scale, round(keep * count))
             marked = journal.replay(rows())
@@ -105,9 +112,9 @@ def filter_corpus(
     return result
 
 
-def _settings(options: dict[str, Any]) -> dict[str, str]:
+def _settings(options: ScoringOptions) -> dict[str, str]:
     """Return the options that a resumed run must share."""
-    own = options | {"glossary": checksum_of(options.get("glossary"))}
+    own = {**options, "glossary": checksum_of(options.get("glossary"))}
     given = (name for name in own if name not in _CHANGES_NO_SCORE and own[name])
     return {name: str(own[name]) for name in given}
 
@@ -115,8 +122,7 @@ def _settings(options: dict[str, Any]) -> dict[str, str]:
 def _marked(
     rows: Iterator[Row],
     journal: Journal,
-    model: Model,
-    options: dict[str, Any],
+    scorer: Scorer,
     *,
     is_recorded: bool,
 ) -> Marked:
@@ -124,8 +130,8 @@ def _marked(
     for count, pair in enumerate(journal.replay(rows), 1):  # noqa: B007
         yield pair
     if count:
-        note(f"Going on after the {count:,} rows that were scored before.")
-    scored = bar("Scoring", scored_rows(model, rows, **options | ALREADY_READ), unit="rows")
+        note(f"Resuming after the {count:,} rows that were scored before.")
+    scored = bar("Scoring", scorer.score_rows(rows), unit="rows")
     marked = ((row, (found.score, found.flags)) for row, found in scored)
     yield from journal.record(marked) if is_recorded else marked
 

@@ -1,8 +1,7 @@
-"""Read labelled rows for training."""
+"""Labelled rows as training takes them, and the checks on labels that all tasks share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -10,17 +9,54 @@ from refree._util.arrays import Array
 from refree._util.progress import note
 from refree.errors import InputError
 from refree.formats.inputs import Data, each_input, is_path
-from refree.formats.reading import Reading
 from refree.formats.rows import Row
-from refree.learning.splits import link_groups
+from refree.metrics.gold import Gold
 from refree.records import MAX_CHARACTERS, SIDES, Segment
-from refree.text.fingerprints import fingerprints
 from refree.text.ragged import Ragged
 
 LEAST_ROWS = 20
 
 _EDIT_RATES = ("hter", "ter")
 _REFERENCES = ("post_edit", "reference", "ref")
+
+
+@dataclass(frozen=True)
+class LabelRequest:
+    """What training wants read from its rows."""
+
+    label: str
+    gold: Gold
+    """If it is given, labels are computed from it."""
+    group: str | None
+    families: Sequence[str]
+    sides: tuple[str, ...]
+    columns: Sequence[str]
+    """Numeric columns that serve as features."""
+
+    @property
+    def other_columns(self) -> list[str]:
+        return [self.group, *self.columns] if self.group else list(self.columns)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    label: str
+    """The name of the labels' column."""
+    segments: list[Segment]
+    labels: Array
+    groups: Array
+    references: Sequence[str] = ()
+    edit_rates: bool = False
+    inputs: tuple[str, ...] = SIDES
+    """What a model will read of the segments."""
+    rows: Sequence[Row] = ()
+    """All rows, including those left out; `places` says which one each segment came from."""
+    places: Sequence[int] = ()
+    measure: str | None = None
+    """This and the remaining fields are set for parses with gold trees."""
+    right: Ragged | None = None
+    sizes: Array | None = None
+    """The weight of each label in the score of a whole file."""
 
 
 def references_of(rows: Sequence[Row]) -> list[str]:
@@ -53,7 +89,7 @@ def checked_labels(labels: Sequence[float], name: str, label: str, least: int) -
 
 
 def refuse_total_row(labels: Array, name: str) -> None:
-    """A spreadsheet's closing sum would pass for one huge label."""
+    """A spreadsheet's closing sum would be taken for one huge label."""
     others, last = labels[:-1], labels[-1]
     if (
         len(others) >= 5
@@ -63,43 +99,6 @@ def refuse_total_row(labels: Array, name: str) -> None:
         raise InputError(
             f"{name}: the last row's label is the total of the others. Delete that row."
         )
-
-
-@dataclass(frozen=True)
-class Labelled:
-    segments: list[Segment]
-    labels: Array
-    groups: Array
-    references: Sequence[str] = ()
-    edit_rates: bool = False
-    inputs: tuple[str, ...] = SIDES
-    """What a model will read of the segments."""
-    rows: Sequence[Row] = ()
-    """All rows, those that are left out too; `places` says which each segment came from."""
-    places: Sequence[int] = ()
-    measure: str | None = None
-    """This and the rest are known of parses with gold trees."""
-    right: Ragged | None = None
-    sizes: Array | None = None
-    """What each label weighs in the score of a whole file."""
-
-
-def read_labelled(
-    data: Data, reading: Reading, label: str, group: str | None, numbers: Sequence[str]
-) -> Labelled:
-    every = list(_all_rows(data, reading, [label, *([group] if group else []), *numbers]))
-    segments = [reading.segment(row, numbers, alternatives=True) for row in every]
-    places = [n for n, row in enumerate(every) if is_within_limit(row, segments[n])]
-    rows, segments = [every[n] for n in places], [segments[n] for n in places]
-    name = name_of_input(data, rows)
-    labels = checked_labels([row.number(label) for row in rows], name, label, LEAST_ROWS)
-    sources = fingerprints([segment.source for segment in segments]).tolist()
-    keys: list[Any] = [sources if reading.has_text else places]
-    if group:
-        # Rows with no group are not thereby related.
-        keys.append([row.text(group).strip() or index for index, row in enumerate(rows)])
-    found = references_of(rows), holds_edit_rates(label, rows)
-    return Labelled(segments, labels, link_groups(*keys), *found, rows=every, places=places)
 
 
 def is_within_limit(row: Row, segment: Segment) -> bool:
@@ -113,6 +112,8 @@ def name_of_input(data: Data, rows: Sequence[Row]) -> str:
     return names or (rows[0].origin.name if rows else "the data")
 
 
-def _all_rows(data: Data, reading: Reading, needed: Sequence[str]) -> Iterator[Row]:
-    for one in each_input(data):
-        yield from reading.rows(one, *needed)
+def refuse_label_as_feature(label: str, columns: Sequence[str]) -> None:
+    if label.casefold() in map(str.casefold, columns):
+        raise InputError(
+            f"the recipe uses the label '{label}' as a feature. Take it out of `columns`."
+        )
