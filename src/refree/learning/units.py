@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import Hashes, Integers, require, within
 from refree._util.storage import stored
 from refree._util.threads import map_in_order
 from refree.learning.boosting import Trees, grow_trees
@@ -33,6 +34,9 @@ class _Rater:
     contexts: LogLinear
     trees: Trees
 
+    def validate(self) -> None:
+        require(self.contexts.classes == 2, "a unit is either right or wrong")
+
     def probabilities(self, matrix: Array, keys: Array) -> Array:
         odds = self.trees.predict(np.column_stack([matrix, _rate(self.contexts, keys)]))
         return np.clip(0.5 + np.tanh(odds / 2) / 2, _LEAST, 1 - _LEAST)
@@ -48,8 +52,16 @@ class UnitModel:
     """
 
     raters: tuple[_Rater, ...]
-    fingerprints: Array
-    folds: Array
+    fingerprints: Hashes
+    folds: Integers
+
+    def validate(self) -> None:
+        require(
+            self.raters
+            and len(self.folds) == len(self.fingerprints)
+            and within(self.folds, 0, len(self.raters)),
+            "the unit model's folds do not fit its classifiers",
+        )
 
     @staticmethod
     def fit(

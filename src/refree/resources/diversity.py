@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from refree._util.arrays import Array, kernel
+from refree._util.schema import Int32s, require
 from refree._util.storage import stored
 from refree.records import SIDES
 from refree.resources.context import BuildContext
@@ -20,8 +21,12 @@ class Diversity:
     The last entry, 0, stands for unseen n-grams.
     """
 
-    same_order: Array
-    words_and_bigrams: Array
+    same_order: Int32s
+    words_and_bigrams: Int32s
+
+    def validate(self) -> None:
+        for counts in (self.same_order, self.words_and_bigrams):
+            require(len(counts) > 0 and counts.min() >= 0, "n-gram counts are missing or negative")
 
     def cooccurring(self, ids: Array, orders: tuple[int, ...]) -> Array:
         counts = self.same_order if len(orders) == 1 else self.words_and_bigrams

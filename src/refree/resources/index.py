@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from refree._util.arrays import Array, kernel, ratio
+from refree._util.schema import Hashes, require
 from refree._util.storage import stored
 from refree.records import OTHER_SIDE, Side
 from refree.resources.context import BuildContext
@@ -32,8 +33,19 @@ class Index:
     Arrays by n-gram id have one more entry, which stands for every unseen n-gram.
     """
 
-    word_keys: Array
+    word_keys: Hashes
     sentences: Ragged
+
+    def validate(self) -> None:
+        # The words are numbered again on first use, and must come to the same number.
+        size = len(self.word_keys)
+        require(
+            self.sentences.holds_ids(size)
+            and np.bincount(self.sentences.values, minlength=size).all()
+            and self.word_keys.all()
+            and np.diff(np.sort(self.word_keys)).all(),
+            "an index's sentences do not fit its words",
+        )
 
     @staticmethod
     def of(sentences: Ragged) -> "Index":

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from refree._util.arrays import Array, kernel
+from refree._util.schema import Bytes, Float32Matrix, damaged_model, require
 from refree._util.storage import stored
 from refree.text.ngrams import NgramTable
 from refree.text.ragged import Ragged
@@ -46,24 +47,31 @@ class LanguageModel:
     """
 
     table: NgramTable
-    spellings: Array
-    weights: Array
-    top_weights: Array
+    spellings: Bytes
+    weights: Float32Matrix
+    top_weights: Float32Matrix
     backward: bool = False
     keeps_case: bool = False
 
-    def __post_init__(self) -> None:
-        if not self.weights.shape == self.top_weights.shape == (len(self.table), 2):
-            raise ValueError("a language model's weights do not fit its n-grams")
-        if min(self.markers) < 0:
-            raise ValueError("a language model lacks its sentence markers or its unknown word")
+    def validate(self) -> None:
+        require(
+            self.weights.shape == self.top_weights.shape == (len(self.table), 2),
+            "a language model's weights do not fit its n-grams",
+        )
+        require(min(self.markers) >= 0, "a language model lacks <s>, </s> or <unk>")
 
     @property
     def order(self) -> int:
         return self.table.order
 
     def words(self) -> list[str]:
-        return self.spellings.tobytes().decode("utf-8", "surrogatepass").split("\n")
+        try:
+            words = self.spellings.tobytes().decode("utf-8", "surrogatepass").split("\n")
+        except UnicodeDecodeError as error:
+            raise damaged_model("a language model's words are not UTF-8") from error
+        if len(words) != len(self.table.word_keys):
+            raise damaged_model("a language model's spellings do not fit its words")
+        return words
 
     def score(self, sentences: Ragged, orders: Sequence[int] | None = None) -> SentenceScores:
         """Score token keys under the models of the given orders, by default the highest."""

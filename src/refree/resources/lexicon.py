@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refree._util.arrays import Array, kernel
+from refree._util.schema import Float32s, Float64s, Hashes, require
 from refree._util.storage import stored
 from refree.text.keytable import KeyTable
 from refree.text.ragged import Ragged, in_pieces
@@ -38,24 +39,23 @@ class Lexicon:
     Row s of `entries` lists the words that given word s generates; its last row is NULL's.
     """
 
-    given_keys: Array
-    generated_keys: Array
+    given_keys: Hashes
+    generated_keys: Hashes
     entries: Ragged
-    ibm1: Array
-    ibm2: Array
-    jumps: Array
+    ibm1: Float32s
+    ibm2: Float32s
+    jumps: Float64s
     """IBM 2's weight for a link at each distance from the diagonal, -MAX_JUMP to MAX_JUMP."""
     null_share: float
 
-    def __post_init__(self) -> None:
-        words = self.entries.values
-        if not (
+    def validate(self) -> None:
+        require(
             len(self.entries) == len(self.given_keys) + 1
-            and len(words) == len(self.ibm1) == len(self.ibm2)
-            and len(self.jumps) == 2 * MAX_JUMP + 1
-            and ((words >= 0) & (words < len(self.generated_keys))).all()
-        ):
-            raise ValueError("a lexicon's arrays do not fit each other")
+            and self.entries.holds_ids(len(self.generated_keys))
+            and len(self.entries.values) == len(self.ibm1) == len(self.ibm2)
+            and len(self.jumps) == 2 * MAX_JUMP + 1,
+            "a lexicon's arrays do not fit each other",
+        )
 
     def given(self, sentences: Ragged) -> Ragged:
         """Turn token keys into ids of given words, -1 where unknown."""

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from refree._util.arrays import Array, kernel
+from refree._util.schema import ArraySpec, require
 from refree._util.storage import stored
 
 _MULTIPLIER, _OTHER_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
@@ -47,12 +48,14 @@ Examples = tuple[Candidates, Array]
 class LogLinear:
     """A feature's weights for all classes lie side by side, wherever its hash points."""
 
-    weights: Array
+    weights: Annotated[Array, ArraySpec(("float16",))]
     classes: int
 
-    def __post_init__(self) -> None:
-        if self.weights.ndim != 1 or not 0 < self.classes < len(self.weights) < 1 << 31:
-            raise ValueError("a classifier's weights do not fit its classes")
+    def validate(self) -> None:
+        require(
+            0 < self.classes < len(self.weights) < 1 << 31,
+            "a classifier's weights do not fit its classes",
+        )
 
     @staticmethod
     def fit(

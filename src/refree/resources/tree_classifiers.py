@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from refree._util.arrays import Array, kernel
+from refree._util.schema import Hashes, require
 from refree._util.storage import stored
 from refree.resources.log_linear import Candidates, Examples, LogLinear
 from refree.resources.templates import INSIDE, Tagged, templates
@@ -53,7 +54,7 @@ _OF_ARCS = templates(
 class Classes:
     """Tags or labels, commonest first."""
 
-    keys: Array
+    keys: Hashes
 
     @staticmethod
     def of(keys: Sequence[Array]) -> "Classes":
@@ -85,6 +86,12 @@ class Tagger:
     first: LogLinear
     second: LogLinear
 
+    def validate(self) -> None:
+        require(
+            len(self.classes) == self.first.classes == self.second.classes,
+            "a tagger's classifiers do not fit its tags",
+        )
+
     @staticmethod
     def train(classes: Classes, tagged: Sequence[Tagged], size: int) -> "Tagger":
         def fit(features: list[tuple[str, ...]]) -> LogLinear:
@@ -115,6 +122,9 @@ class UnitClassifier:
     labels: Classes
     finder: LogLinear
     namer: LogLinear
+
+    def validate(self) -> None:
+        require(len(self.labels) == self.namer.classes, "a classifier does not fit its labels")
 
     @staticmethod
     def train(blocks: Sequence[Parses], tagged: Sequence[Tagged], size: int) -> "UnitClassifier":

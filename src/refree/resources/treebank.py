@@ -11,6 +11,7 @@ import numpy as np
 
 from refree._util.arrays import Array
 from refree._util.progress import note
+from refree._util.schema import Hashes, Int32s, require
 from refree._util.storage import stored
 from refree._util.threads import map_in_order
 from refree.formats.corpus import Corpus
@@ -21,7 +22,7 @@ from refree.resources.resource import Resource
 from refree.resources.templates import Tagged
 from refree.resources.tree_classifiers import Classes, Tagger, UnitClassifier
 from refree.syntax.parsers.pcfg import Pcfg
-from refree.syntax.trees import BRACKETS, Parses, kind_of
+from refree.syntax.trees import ARCS, BRACKETS, Parses, kind_of
 from refree.syntax.trees.contexts import contexts
 from refree.text.keytable import KeyTable
 
@@ -37,14 +38,26 @@ _WEIGHTS_PER_WORD = 10
 @stored("treebank")
 @dataclass(frozen=True)
 class Treebank:
-    fingerprints: Array
-    keys: Array
-    counts: Array
+    fingerprints: Hashes
+    keys: Hashes
+    counts: Int32s
     """How often each of the `keys`, which are `contexts`, occurs."""
     tagger: Tagger
     judge: UnitClassifier
     pcfg: Pcfg | None
     """None for dependency trees."""
+
+    def validate(self) -> None:
+        # A span is a phrase or not, while a head is chosen among candidates.
+        outcomes = 2 if self.kind == BRACKETS else 1
+        require(
+            len(self.keys) == len(self.counts) > 0 and self.judge.finder.classes == outcomes,
+            "a treebank's parts do not fit each other",
+        )
+
+    @property
+    def kind(self) -> str:
+        return ARCS if self.pcfg is None else BRACKETS
 
     @staticmethod
     def learn(trees: Sequence[Segment], kind: str, threads: int | None = None) -> "Treebank":

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any, Protocol
 
 from refree._util.progress import note
+from refree._util.schema import require
 from refree._util.storage import stored
 from refree.errors import InputError
 from refree.formats.nbest import NBestList
@@ -100,6 +101,14 @@ class SavedTranslator:
     languages: tuple[str, ...]
     score_names: tuple[str, ...]
     decoder: Decoder | None = None
+
+    def validate(self) -> None:
+        require(
+            self.kind in FORMS
+            and len(self.languages) == 2
+            and (self.decoder is None or self.score_names == self.decoder.score_names),
+            "a translator's description does not fit it",
+        )
 
     def reopen(self, role: str, reading: Reading) -> TranslationSource:
         spec = TranslatorSpec.of(role, reading)

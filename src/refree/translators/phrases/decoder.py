@@ -62,7 +62,7 @@ class Decoder:
         words = len(self.language_model.table.word_keys)
         require(
             within(self.table.words, -1, words)
-            and len(self.language_model.words()) == words
+            and len(self._spellings) == words
             and len(self.weights) == len(COMPONENTS),
             "the translator's parts do not fit each other",
         )
