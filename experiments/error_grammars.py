@@ -18,7 +18,7 @@ from refree.trainer.own_parsers import read_treebank
 def main() -> None:
     files = (DATA / "treebanks" / f"gum.{split}.mrg.gz" for split in ("train", "dev"))
     train, dev = (parses_of(read_treebank(file, None), BRACKETS) for file in files)
-    grammars = ErrorGrammars.of_made_errors(train, seed=0)
+    grammars = ErrorGrammars.of_artificial_errors(train, seed=0)
     texts = [*dev.words.sentences, *Distorter(train, seed=1).distorted(dev).words.sentences]
     matrix = np.column_stack([values for _, _, values in grammars.measures(texts)])
     size = len(dev.words)

@@ -23,23 +23,23 @@ from refree.text.tokens import Tokens, tokenise
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
-Strand = Literal["source", "target", "links"]
+SideOrLinks = Literal["source", "target", "links"]
 """A sequence of keys for each segment: a side's words, or the source's common cover links."""
-LINKS: Strand = "links"
+LINKS: SideOrLinks = "links"
 
 RETRIEVED = 20
 POOLED = 10
 
 
-def _once(method: _Method) -> _Method:
+def _cached(method: _Method) -> _Method:
     @wraps(method)
-    def remembered(batch: "Batch", *arguments: Any) -> Any:
+    def cached(batch: "Batch", *arguments: Any) -> Any:
         key = method.__name__, *arguments
         if key not in batch._views:
             batch._views[key] = method(batch, *arguments)
         return batch._views[key]
 
-    return cast(_Method, remembered)
+    return cast(_Method, cached)
 
 
 class Batch:
@@ -52,7 +52,9 @@ class Batch:
         predictions: Predictions | None = None,
         inputs: Collection[str] = SIDES,
     ) -> None:
-        self.segments, self.resources, self.predictions = segments, resources, predictions
+        self.segments = segments
+        self.resources = resources
+        self.predictions = predictions
         self.sides = [side for side in SIDES if side in inputs]
         self.parsed = ParseBatch(segments, resources, inputs)
         self._views: dict[tuple[Any, ...], Any] = {}
@@ -65,7 +67,7 @@ class Batch:
         self._views.clear()
         return self
 
-    def index(self, side: Strand) -> Index:
+    def index(self, side: SideOrLinks) -> Index:
         return self.resources[f"{side}-index"]
 
     def translations(self, side: Side) -> Index:
@@ -74,54 +76,54 @@ class Batch:
     def lexicon(self, side: Side) -> Lexicon:
         return self.resources[f"{side}-lexicon"]
 
-    @_once
+    @_cached
     def tokens(self, side: Side, keep_case: bool = False, /) -> Tokens:
         return tokenise([getattr(segment, side) for segment in self.segments], keep_case=keep_case)
 
-    @_once
+    @_cached
     def tagged(self, side: Side, /) -> TaggedText:
         tagger: PosTagger = self.resources[f"{side}-tagger"]
         return tagger.tag([getattr(segment, side) for segment in self.segments])
 
     def translated(self, role: str) -> list[Translation]:
-        """What a translator made of each target."""
+        """Return a translator's translation of each target."""
         blank = Translation("", (0,) * len(self.resources[role].score_names))
         return [segment.translations.get(role, blank) for segment in self.segments]
 
-    @_once
+    @_cached
     def terms(self) -> dict[str, Ragged]:
         return terms_by_kind(self.tokens("source"), self.tokens("target"))
 
-    def wording(self) -> Ragged:
-        """The terms that the `wording` learner weighs. Trigrams recur too seldom to help it."""
+    def wording_terms(self) -> Ragged:
+        """The terms that the `wording` learner weighs. Trigrams recur too rarely to help it."""
         kinds = [terms for name, terms in self.terms().items() if not name.endswith("3gram")]
         unshared = unshared_words(self.tokens("source").keys, self.tokens("target").keys)
         return Ragged.side_by_side([*kinds, *unshared])
 
-    @_once
-    def ngrams(self, side: Strand, /) -> Ngrams:
+    @_cached
+    def ngrams(self, side: SideOrLinks, /) -> Ngrams:
         """The side's n-grams, in the ids of its index."""
         keys = self.parsed.links.keys if side == "links" else self.tokens(side).keys
         return self.index(side).table.number(keys)
 
-    @_once
-    def neighbours(self, side: Strand, /) -> Array:
+    @_cached
+    def neighbours(self, side: SideOrLinks, /) -> Array:
         """Each sentence's nearest interpretants, best first; -1 where there are too few."""
         return self.index(side).nearest(self.ngrams(side).words, RETRIEVED)
 
-    @_once
-    def nearest(self, side: Strand, /) -> Array:
+    @_cached
+    def nearest(self, side: SideOrLinks, /) -> Array:
         """The neighbours that most features look at."""
         return np.ascontiguousarray(self.neighbours(side)[:, :POOLED])
 
-    @_once
-    def pooled_matches(self, side: Strand, /) -> Matches:
+    @_cached
+    def pooled_matches(self, side: SideOrLinks, /) -> Matches:
         """Each sentence against its nearest 1, 2... interpretants together, weighted by idf."""
         index = self.index(side)
         grams = self.ngrams(side).up_to(3)
         return compare(grams, index.ngrams, self.nearest(side), weights=index.idf, pooled=True)
 
-    @_once
+    @_cached
     def language_model_scores(
         self, side: Side, kind: str, orders: tuple[int, ...], /
     ) -> SentenceScores:

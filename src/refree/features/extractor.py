@@ -26,9 +26,6 @@ from refree.text.ragged import Ragged
 _Tag = TypeVar("_Tag")
 Batches = Iterable[tuple[list[_Tag], list[Segment]]]
 
-PRIORS = ("pretrained.score", "units.mean")
-"""Columns that are estimates by themselves."""
-
 
 @dataclass(frozen=True)
 class Extracted(Generic[_Tag]):
@@ -38,7 +35,7 @@ class Extracted(Generic[_Tag]):
     segments: list[Segment]
     table: FeatureTable
     lacking: Array
-    """Which rows needed a stand-in."""
+    """Which rows lacked an input, and got a column's training mean instead."""
     views: Batch
 
 
@@ -61,6 +58,7 @@ def usable_parts(
 def needed_resources(
     families: Iterable[str], inputs: Collection[str], available: Collection[str] | None = None
 ) -> set[str]:
+    """Return the resources that these families use: all of them, or those of the `available`."""
     parts = (part for family in families for part in usable_parts(family, inputs, available))
     names = {name for part in parts for name in (*part.needs, *part.welcomes)}
     return names if available is None else names.intersection(available)
@@ -112,17 +110,19 @@ class Extractor:
         found_terms = []
         with bar("Features", unit="rows", total=len(segments)) as progress:
             done = 0
-            for _, block, _ in extractor._raw(in_batches(enumerate(segments)), threads, "cpu"):
+            for _, block, _ in extractor._extract_unfilled(
+                in_batches(enumerate(segments)), threads, "cpu"
+            ):
                 matrix[done : done + len(block)] = block.matrix
-                found_terms += [] if block.terms is None else [block.terms]
+                if block.terms is not None:
+                    found_terms.append(block.terms)
                 done += len(block)
                 progress.update(len(block))
         means = ratio(np.nansum(matrix, axis=0, dtype=np.float64), (~np.isnan(matrix)).sum(axis=0))
         extractor = replace(extractor, stand_ins=means.astype(np.float32))
-        extractor._fill(matrix)
-        return extractor, replace(
-            block, matrix=matrix, terms=Ragged.join(found_terms) if with_terms else None
-        )
+        extractor._fill_missing(matrix)
+        terms = Ragged.join(found_terms) if with_terms else None
+        return extractor, FeatureTable(matrix, terms, block.prior)
 
     @property
     def uses_alternatives(self) -> bool:
@@ -152,28 +152,27 @@ class Extractor:
     def extract(
         self, batches: Batches[_Tag], threads: int | None = None, device: str = "cpu"
     ) -> Iterator[Extracted[_Tag]]:
-        """Yield the features of each batch. A segment that is too long gets those of no text."""
-        for (tags, segments), table, batch in self._raw(batches, threads, device):
-            yield Extracted(tags, segments, table, self._fill(table.matrix), batch)
+        """Yield the features of each batch. A segment that is too long is treated as empty."""
+        for (tags, segments), table, batch in self._extract_unfilled(batches, threads, device):
+            yield Extracted(tags, segments, table, self._fill_missing(table.matrix), batch)
 
-    def _fill(self, matrix: Array) -> Array:
+    def _fill_missing(self, matrix: Array) -> Array:
         missing = np.isnan(matrix)
         np.copyto(matrix, self.stand_ins, where=missing)
         return missing.sum(axis=1) > 0
 
-    def _raw(
+    def _extract_unfilled(
         self, batches: Batches[_Tag], threads: int | None, device: str
     ) -> Iterator[tuple[tuple[list[_Tag], list[Segment]], FeatureTable, Batch]]:
-        # Listing the columns builds every lazy table once, before the threads would race to.
-        names = list(self.columns)
-        prior = next((names.index(name) for name in PRIORS if name in names), None)
+        # Listing the columns builds every lazy table once, so that threads do not race to build it.
+        prior = self._prior_column(list(self.columns))
 
         def compute(item: tuple[Any, Predictions | None]) -> Any:
             given, predictions = item
             batch = Batch(within_limit(given[1]), self.resources, predictions, self.inputs)
             values = [column.values for column in self._compute(batch)]
             matrix = np.array(values, np.float32).reshape(-1, len(batch)).T.copy()
-            terms = batch.wording() if self.with_terms else None
+            terms = batch.wording_terms() if self.with_terms else None
             return given, FeatureTable(matrix, terms, prior), batch.finished()
 
         if self.network is None:
@@ -182,6 +181,12 @@ class Extractor:
         predicted = predict(self.network, tagged, threads, device)
         # One network takes nearly all the time, so it gets the threads. Two must share them.
         return map_in_order(compute, predicted, threads if len(self.runnables) > 1 else 1)
+
+    def _prior_column(self, names: Sequence[str]) -> int | None:
+        for family in self.families:
+            if column := FAMILIES[family].estimate_column:
+                return names.index(f"{family}.{column}")
+        return None
 
     def _compute(self, batch: Batch) -> Iterator[Column]:
         for family in self.families:

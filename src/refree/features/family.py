@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from refree._util.arrays import Array
-from refree.features.batch import LINKS, Batch, Strand
+from refree.features.batch import LINKS, Batch, SideOrLinks
 from refree.records import SIDES, SOURCE, Side
 from refree.resources.links import CCL
 
@@ -31,18 +31,20 @@ class Part:
     compute: Callable[[Batch], Iterable[Column]]
     needs: tuple[str, ...] = ()
     reads: tuple[str, ...] = (SOURCE,)
-    """What the model must read of a segment. One that names nothing follows `Batch.sides`."""
+    """The inputs of a segment that it needs. With none, it works on whatever `Batch.sides` has."""
     welcomes: tuple[str, ...] = ()
-    """Resources that give it more to go on, if they can be had."""
+    """Resources that it uses if they are present."""
 
 
 @dataclass(frozen=True)
 class Family:
-    """A batch of segments goes in; columns come out, each row's depending on that row alone."""
+    """Computes columns for a batch of segments. A row's values depend on that row alone."""
 
     summary: str
     parts: tuple[Part, ...]
     needs_alternatives: bool = False
+    estimate_column: str | None = None
+    """A column that estimates the score by itself. The `prior` learners start from it."""
     version: int = 1
     """Raised whenever values change, so that no model is scored on features it never saw."""
 
@@ -56,36 +58,42 @@ def for_each_side(
 ) -> tuple[Part, ...]:
     """Make a part for each side, which needs that side's resources of the given kinds.
 
-    A `paired` one looks at the other side too.
+    A `paired` part also reads the other side's text.
     """
     return tuple(_part(compute, side, kinds, SIDES if paired else (side,)) for side in SIDES)
 
 
-def for_each_strand(
-    compute: Callable[[Batch, Strand], Iterable[Column]], *kinds: str
+def for_one_side(
+    side: Side, compute: Callable[[Batch, Side], Iterable[Column]], *kinds: str
+) -> Part:
+    return _part(compute, side, kinds, (side,))
+
+
+def for_each_side_and_links(
+    compute: Callable[[Batch, SideOrLinks], Iterable[Column]], *kinds: str
 ) -> tuple[Part, ...]:
     """Make a part for each side's words, and one for the source's common cover links."""
     links = _part(compute, LINKS, kinds, (LINKS,))
     return (*for_each_side(compute, *kinds), replace(links, needs=(*links.needs, CCL)))
 
 
-def units_of(strand: Strand) -> dict[str, tuple[int, ...]]:
+def ngram_units(side: SideOrLinks) -> dict[str, tuple[int, ...]]:
     """Return the n-gram orders that make up each unit."""
-    return {"link": (1,)} if strand == LINKS else _UNITS
+    return {"link": (1,)} if side == LINKS else _UNITS
 
 
 def _part(
     compute: Callable[[Batch, Any], Iterable[Column]],
-    strand: Strand,
+    side: SideOrLinks,
     kinds: Iterable[str],
     reads: tuple[str, ...],
 ) -> Part:
     def columns(batch: Batch) -> Iterable[Column]:
-        for name, description, values in compute(batch, strand):
+        for name, description, values in compute(batch, side):
             # Links belong to the source.
-            yield Column(f"{strand}.{name}", description.replace("links's", "source's"), values)
+            yield Column(f"{side}.{name}", description.replace("links's", "source's"), values)
 
-    return Part(columns, tuple(f"{strand}-{kind}" for kind in kinds), reads)
+    return Part(columns, tuple(f"{side}-{kind}" for kind in kinds), reads)
 
 
 def mean_of_first(values: Array, count: int) -> Array:

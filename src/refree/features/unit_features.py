@@ -1,4 +1,4 @@
-"""What speaks for or against each bracket or arc of a parse."""
+"""Features of each unit (bracket or arc) of a parse, for the unit model and `evidence`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,15 +17,17 @@ from refree.syntax.trees.contexts import contexts
 from refree.text.characters import SYMBOL
 from refree.text.ragged import Ragged
 
+_NO_NEIGHBOUR = 2.0
+
 
 class UnitFeature(NamedTuple):
     name: str
     meaning: str
     values: Array
     of_sentence: bool = False
-    """Otherwise there is a value for each unit."""
+    """True for one value per sentence, False for one per unit."""
     with_neighbours: bool = False
-    """Whether it also bears on the unit's parent, children and sentence."""
+    """Whether a unit also gets its parent's value, its children's least and its sentence's mean."""
 
 
 @dataclass(frozen=True)
@@ -39,16 +41,17 @@ class UnitFeatures:
 
     def matrix(self) -> Array:
         """Return a row of numbers for each unit."""
-        rows, size, columns = self.units.row_of_each_value(), len(self.parents), []
+        rows = self.units.row_of_each_value()
+        columns = []
         for feature in self.features:
             columns.append(
                 np.nan_to_num(feature.values[rows]) if feature.of_sentence else feature.values
             )
             if feature.with_neighbours:
-                least = np.full(size + 1, 2.0)
-                np.minimum.at(least, self.parents, feature.values)
-                above = np.append(feature.values, 2)[self.parents]
-                columns += above, least[:-1], self.units.mean(feature.values)[rows]
+                of_children = np.full(len(self.parents) + 1, _NO_NEIGHBOUR)
+                np.minimum.at(of_children, self.parents, feature.values)
+                of_parent = np.append(feature.values, _NO_NEIGHBOUR)[self.parents]
+                columns += of_parent, of_children[:-1], self.units.mean(feature.values)[rows]
         return np.array(columns, np.float32).T.copy()
 
 
@@ -59,7 +62,9 @@ def compute_unit_features(
     second: Parses | None,
     scores: Mapping[str, Sequence[float]],
 ) -> UnitFeatures:
-    trees, lengths, keys = parses.trees, parses.words.keys.lengths, contexts(parses)
+    trees = parses.trees
+    lengths = parses.words.keys.lengths
+    keys = contexts(parses)
     features = list(_of_shape(parses))
     if treebank:
         features += _of_counts(treebank, keys)
@@ -74,9 +79,12 @@ def compute_unit_features(
     if second:
         features += _of_agreement("second", "the second parse", parses, second)
     for name, values in scores.items():
-        for ending, column in (("", np.array(values)), (".per_word", ratio(values, lengths))):
-            meaning = f"the parser's own score{' per word' if ending else ''}"
-            features.append(UnitFeature(name + ending, meaning, column, of_sentence=True))
+        meaning = "the parser's own score"
+        per_word = ratio(values, lengths)
+        features += [
+            UnitFeature(name, meaning, np.array(values), of_sentence=True),
+            UnitFeature(f"{name}.per_word", f"{meaning} per word", per_word, of_sentence=True),
+        ]
     size = len(parses.units.values)
     parents = trees.parents if isinstance(trees, Arcs) else trees.nodes.parents[:size]
     parents = np.where((parents < 0) | (parents > size), size, parents)
@@ -98,11 +106,15 @@ def _sum_over(values: Array, parses: Parses) -> Array:
 
 
 def _of_shape(parses: Parses) -> Iterator[UnitFeature]:
-    trees, words, size = parses.trees, parses.words.keys, len(parses.units.values)
-    (starts, ends), rows = _extents(trees), parses.units.row_of_each_value()
+    trees = parses.trees
+    words = parses.words.keys
+    size = len(parses.units.values)
+    rows = parses.units.row_of_each_value()
+    starts, ends = _extents(trees)
     symbols = _sum_over(parses.words.tokens.kinds == SYMBOL, parses)
     yield UnitFeature("words", "words in the sentence", words.lengths, of_sentence=True)
-    yield UnitFeature("density", "units per word", ratio(parses.units.lengths, words.lengths), True)
+    density = ratio(parses.units.lengths, words.lengths)
+    yield UnitFeature("density", "units per word", density, of_sentence=True)
     yield UnitFeature("width", "words in the unit", ends - starts)
     yield UnitFeature("before", "words before the unit", starts - words.offsets[rows])
     yield UnitFeature("after", "words after the unit", words.offsets[rows + 1] - ends)
@@ -110,9 +122,8 @@ def _of_shape(parses: Parses) -> Iterator[UnitFeature]:
     if isinstance(trees, Arcs):
         steps = np.where(trees.parents < 0, 0, trees.parents - np.arange(size))
         yield UnitFeature("depth", "depth of the unit", trees.depths)
-        yield UnitFeature(
-            "children", "children of the unit", np.bincount(trees.parents + 1, None, size + 1)[1:]
-        )
+        children = np.bincount(trees.parents + 1, minlength=size + 1)[1:]
+        yield UnitFeature("children", "children of the unit", children)
         yield UnitFeature("step", "words from the dependent rightward to its head", steps)
         yield UnitFeature("length", "length of the arc", np.abs(steps))
     else:
@@ -128,17 +139,20 @@ def _of_counts(treebank: Treebank, keys: Mapping[str, Array]) -> Iterator[UnitFe
 
 
 def _of_classifiers(parses: Parses, treebank: Treebank) -> Iterator[UnitFeature]:
-    trees, judge, tagger = parses.trees, treebank.judge, treebank.tagger
+    trees = parses.trees
+    classifier = treebank.judge
+    tagger = treebank.tagger
     shares = tagger.probabilities(parses.words)
     tagged = Tagged(parses.words, shares.argmax(axis=1))
-    given, (starts, ends) = tagger.classes.pick(shares, parses.tag_keys), _extents(trees)
-    named = judge.of_labels(tagged, parses)
+    given = tagger.classes.pick(shares, parses.tag_keys)
+    named = classifier.of_labels(tagged, parses)
     if isinstance(trees, Arcs):
-        found, rival = judge.of_heads(tagged, trees)
-        ones = np.arange(len(given)), trees.parents
+        found, rival = classifier.of_heads(tagged, trees)
+        end_words = np.arange(len(given)), trees.parents
     else:
-        found, (rival, crossing), missing = judge.of_spans(tagged, trees)
-        ones = starts, ends - 1
+        found, (rival, crossing), missing = classifier.of_spans(tagged, trees)
+        starts, ends = _extents(trees)
+        end_words = starts, ends - 1
         yield UnitFeature("crossing", "phrases expected to cross the bracket", crossing)
         yield UnitFeature(
             "missing", "missed phrases expected in the bracket", _sum_over(missing, parses)
@@ -162,24 +176,27 @@ def _of_classifiers(parses: Parses, treebank: Treebank) -> Iterator[UnitFeature]
         meaning = f"the tagger's probability of {meaning}"
         yield UnitFeature(name, f"mean of {meaning}", trees.tags.mean(values), of_sentence=True)
         yield UnitFeature(f"{name}.doubt", f"sum of 1 - {meaning}", _sum_over(1 - values, parses))
-        for end, words in zip(("one", "other"), ones, strict=True):
+        for end, words in zip(("one", "other"), end_words, strict=True):
             at_end = np.append(values, 1)[words]
             yield UnitFeature(f"{name}.{end}", f"{meaning} at the unit's {end} end", at_end)
 
 
 def _of_agreement(name: str, who: str, parses: Parses, other: Parses) -> Iterator[UnitFeature]:
-    """Where the other has no tree, it agrees by half."""
-    own, theirs, units = parses.brackets, other.brackets, parses.units
-    marks = {
+    """Compare with another parser's trees. Where it has no tree, agreement is 0.5."""
+    own, theirs = parses.brackets, other.brackets
+    units = parses.units
+    agreements = {
         "span": ("has the unit's span", own.matches(theirs, labelled=False)),
         "label": ("has it with its label", own.matches(theirs)),
         "uncrossed": ("does not cross it", ~own.crosses(theirs)),
     }
     if isinstance(parses.trees, Arcs):
         heads = parses.trees.phrases[1]
-        for key, (meaning, found) in marks.items():
-            marks[key] = meaning, np.ones(len(units.values), bool)
-            marks[key][1][heads] = found
+        for key, (meaning, found) in agreements.items():
+            # A word that heads no phrase has no span to disagree on.
+            by_word = np.ones(len(units.values), bool)
+            by_word[heads] = found
+            agreements[key] = meaning, by_word
     has_tree = other.words.keys.lengths > 0
     shared = np.repeat(has_tree, parses.words.keys.lengths)
     same_tags = np.zeros(len(shared), bool)
@@ -188,9 +205,9 @@ def _of_agreement(name: str, who: str, parses: Parses, other: Parses) -> Iterato
         same_head, same_arc = np.zeros_like(shared), np.zeros_like(shared)
         same_head[shared] = parses.trees.heads[shared] == other.trees.heads
         same_arc[shared] = same_head[shared] & (parses.label_keys[shared] == other.label_keys)
-        marks |= {"head": ("has the same head", same_head), "arc": ("has the arc", same_arc)}
+        agreements |= {"head": ("has the same head", same_head), "arc": ("has the arc", same_arc)}
     known = np.repeat(has_tree, units.lengths)
-    for key, (meaning, found) in marks.items():
+    for key, (meaning, found) in agreements.items():
         yield UnitFeature(
             f"{name}.{key}",
             f"1 if {who} {meaning}",
@@ -201,4 +218,6 @@ def _of_agreement(name: str, who: str, parses: Parses, other: Parses) -> Iterato
         f"{name}.tags", f"words that {who} tags otherwise", _sum_over(~same_tags, parses)
     )
     recall = theirs.labels.mean(theirs.matches(own, labelled=False))
-    yield UnitFeature(f"{name}.recall", f"share of the spans of {who} in the parse", recall, True)
+    yield UnitFeature(
+        f"{name}.recall", f"share of the spans of {who} in the parse", recall, of_sentence=True
+    )

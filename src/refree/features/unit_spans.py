@@ -1,4 +1,4 @@
-"""List the doubtful brackets or arcs of parses."""
+"""List the brackets or arcs of a parse that are probably wrong."""
 
 import numpy as np
 
@@ -10,9 +10,11 @@ _THRESHOLD = 0.5
 
 
 def doubtful_units(parsed: ParseBatch, row: int) -> list[Span]:
-    """Return the units of one parse that are likelier wrong than right, from left to right."""
-    trees, text = parsed.parses.trees, parsed.parses.words.sentences[row]
-    tokens, right = parsed.parses.words.tokens, parsed.rightness
+    """Return the units of one parse that are more likely wrong than right, from left to right."""
+    trees = parsed.parses.trees
+    text = parsed.parses.words.sentences[row]
+    tokens = parsed.parses.words.tokens
+    right = parsed.rightness
     words = slice(*tokens.keys.offsets[row : row + 2])
     shift = tokens.characters.offsets[row]
     starts, ends = (tokens.starts[words] - shift).tolist(), (tokens.ends[words] - shift).tolist()
@@ -20,12 +22,13 @@ def doubtful_units(parsed: ParseBatch, row: int) -> list[Span]:
     for place in np.flatnonzero(right[row] < _THRESHOLD).tolist():
         unit = right.offsets[row] + place
         label = trees.names[trees.labels.values[unit]]
-        doubt = round(1 - right.values[unit].item(), 3)
+        error = round(1 - right.values[unit].item(), 3)
         if isinstance(trees, Arcs):
-            start, end, head = starts[place], ends[place], int(trees.heads[unit])
-            found.append(Arc(start, end, text[start:end], doubt, label, place + 1, head))
+            start, end = starts[place], ends[place]
+            head = int(trees.heads[unit])
+            found.append(Arc(start, end, text[start:end], error, label, place + 1, head))
         else:
             first, last = int(trees.starts[unit]) + 1, int(trees.ends[unit])
             start, end = starts[first - 1], ends[last - 1]
-            found.append(Bracket(start, end, text[start:end], doubt, label, first, last))
+            found.append(Bracket(start, end, text[start:end], error, label, first, last))
     return found

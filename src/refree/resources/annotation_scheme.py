@@ -19,7 +19,7 @@ SCHEME = "scheme"
 SECOND_SCHEME = "second-scheme"
 
 _MOST_UNKNOWN = 0.1
-# Trees in the same scheme bring this share of rare labels, on top of what training suggests.
+# The share of unseen labels to expect in the same scheme, on top of the Good-Turing estimate.
 _USUAL_UNKNOWN = 0.005
 _CHANCE = 1e-4
 _UNITS_TO_MISS_A_LABEL = 200
@@ -45,16 +45,15 @@ class AnnotationScheme:
         return _read(self.kind, sentences, trees)
 
     def strange_rows(self, parses: Parses) -> Array:
-        """Mark the trees that have many new labels."""
+        """Return a mask of the trees that have many unknown labels."""
         unknown = self._unknown(parses)
         return (parses.units.mean(unknown) > 2 * _MOST_UNKNOWN) & (parses.units.sum(unknown) > 1)
 
     def _unknown(self, parses: Parses) -> Array:
-        """Mark the units whose label is new."""
+        """Return a mask of the units whose label was not seen in training."""
         known = set(self.labels)
-        return np.array([name not in known for name in parses.trees.names], bool)[
-            parses.units.values
-        ]
+        is_unknown = np.array([name not in known for name in parses.trees.names], bool)
+        return is_unknown[parses.units.values]
 
     def check(self, parses: Parses, what: str) -> None:
         """Refuse trees with more new labels than chance explains, or with few of the usual ones."""
@@ -64,10 +63,10 @@ class AnnotationScheme:
         unknown = self._unknown(parses)
         total = len(parses.units.values)
         # A rare label tends to recur within its sentence.
-        news = int((unknown & first_in_row(parses.units.with_values(parses.label_keys))).sum())
+        new_count = int((unknown & first_in_row(parses.units.with_values(parses.label_keys))).sum())
         usual = _USUAL_UNKNOWN + (1 + (self.counts == 1).sum()) / (1 + self.counts.sum())
         absent = np.array([label not in found for label in self.labels], bool)
-        if unknown.sum() > _MOST_UNKNOWN * total and pdtrc(news - 1, usual * total) < _CHANCE:
+        if unknown.sum() > _MOST_UNKNOWN * total and pdtrc(new_count - 1, usual * total) < _CHANCE:
             new = [label for label, _ in found.most_common() if label not in self.labels]
             cause = (
                 f"{unknown.mean():.0%} of their labels are new to the model, such as {_few(new)}"

@@ -38,7 +38,8 @@ def write_arpa(model: LanguageModel, path: PathLike | None, order: int | None = 
     order = order or model.order
     if not 1 <= order <= model.order:
         raise InputError(f"this language model has orders 1 to {model.order}, not {order}.")
-    table, words = model.table, model.words()
+    table = model.table
+    words = model.words()
     with open_output(path) as output:
         output.write("\\data\\\n")
         for n in range(1, order + 1):
@@ -72,7 +73,8 @@ def read_arpa(path: PathLike) -> LanguageModel:
         raise _damaged(name, f"its words must differ and include {BEGIN} and {END}")
     none = np.empty(0, np.int32)
     table = NgramTable(split_at_spaces(words).keys.values.copy(), none, none, (0, len(words)))
-    all_weights, holds_suffixes = [weights], True
+    all_weights = [weights]
+    holds_suffixes = True
     for order, size in enumerate(sizes[1:], 2):
         if next(lines, (0, ""))[1].strip() != f"\\{order}-grams:":
             raise _damaged(name, f"the {order}-grams do not start where its header says")

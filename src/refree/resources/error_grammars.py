@@ -27,7 +27,7 @@ class ErrorGrammars:
     union: Pcfg
 
     @staticmethod
-    def of_made_errors(treebank: Parses, seed: int) -> "ErrorGrammars":
+    def of_artificial_errors(treebank: Parses, seed: int) -> "ErrorGrammars":
         return _learn([treebank], [Distorter(treebank, seed).distorted(treebank)])
 
     @staticmethod
@@ -35,7 +35,8 @@ class ErrorGrammars:
         treebank: Parses, translations: Sequence[str], post_edits: Sequence[str]
     ) -> "ErrorGrammars":
         """All three also learn the treebank, so that they differ by the real errors alone."""
-        grammar, words = Pcfg.train(treebank.brackets, treebank.words), Words(set_off(post_edits))
+        grammar = Pcfg.train(treebank.brackets, treebank.words)
+        words = Words(set_off(post_edits))
         right = Parses(words, grammar.parse(words)[0])
         wrong = with_words_of(right, Words(set_off(translations)), grammar)
         return _learn([treebank, right], [treebank, wrong])
@@ -53,7 +54,8 @@ class ErrorGrammars:
             yield f"{name}.log", f"log probability of the best tree of the {name} grammar", logs
             yield f"{name}.failed", f"1 if the {name} grammar has no tree, or it is too long", ~fits
         for first, second in combinations(_NAMES, 2):
-            (one, logs, _), (other, other_logs, _) = found[first], found[second]
+            one, logs, _ = found[first]
+            other, other_logs, _ = found[second]
             shared = one.labels.sum(one.matches(other))
             precision, recall = (ratio(shared, trees.labels.lengths) for trees in (other, one))
             for name, meaning, values in (

@@ -1,4 +1,4 @@
-"""How widespread each term is in the text of the training rows. No label has a part in it."""
+"""In how many groups of training rows each term occurs. Labels are not used."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from refree.text.tokens import tokenise
 
 TRAINING_TEXT = "training-text"
 
-# Enough to know a domain by; more would only make the model larger.
+# Enough to cover a domain; more would only make the model larger.
 _MOST_TOKENS = 600_000
 
 
@@ -38,23 +38,25 @@ class Familiarity:
 
     @staticmethod
     def of(segments: Sequence[Segment], groups: Array) -> "Familiarity":
-        table, holdings, prints, tokens = KeyTable(), [], [], 0
+        table = KeyTable()
+        holdings, hashes = [], []
+        tokens = 0
         order = np.random.default_rng(0).permutation(len(segments))
         for rows, batch in in_batches((row, segments[row]) for row in order.tolist()):
             source, target = (tokenise([getattr(item, side) for item in batch]) for side in SIDES)
-            prints.append(source.fingerprints())
+            hashes.append(source.fingerprints())
             if tokens < _MOST_TOKENS:
                 for terms in terms_by_kind(source, target).values():
                     holdings.append(_holdings(groups[rows], terms, table.add(terms.values)))
             tokens += len(source.starts) + len(target.starts)
-        sources, firsts = np.unique(np.concatenate(prints), return_index=True)
+        sources, firsts = np.unique(np.concatenate(hashes), return_index=True)
         ordered = np.sort(np.concatenate(holdings))
         distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
         return Familiarity(table.keys(), distinct, sources, groups[order[firsts]])
 
-    def groups_of(self, source_prints: Array) -> Array:
+    def groups_of(self, source_hashes: Array) -> Array:
         """Return the group in which each source was trained on, or -1."""
-        places, known = _search(self.source_prints, source_prints)
+        places, known = _search(self.source_prints, source_hashes)
         return np.where(known, self.source_groups[places], -1)
 
     def counts(self, terms: Ragged, own_groups: Array) -> Array:
@@ -72,13 +74,12 @@ class Familiarity:
     @cached_property
     def _counts(self) -> Array:
         """By term id, with a last 0 for unknown terms."""
-        return np.bincount(self.holdings & 0xFFFFFFFF, minlength=len(self.term_keys) + 1).astype(
-            np.int32
-        )
+        term_ids = self.holdings & 0xFFFFFFFF
+        return np.bincount(term_ids, minlength=len(self.term_keys) + 1).astype(np.int32)
 
 
 def _holdings(groups: Array, terms: Ragged, ids: Array) -> Array:
-    """Negative, and so held by no one, if the group or the id is -1."""
+    """Pack each group and term id into a number. If either is -1, it matches no holding."""
     return np.repeat(groups.astype(np.int64), terms.lengths) << 32 | ids
 
 

@@ -32,7 +32,7 @@ def _bracketed(context: BuildContext, trees: Sequence[Segment]) -> Parses:
 
 
 def _from_artificial_errors(context: BuildContext, treebank: Parses) -> ErrorGrammars:
-    return ErrorGrammars.of_made_errors(treebank, context.seed)
+    return ErrorGrammars.of_artificial_errors(treebank, context.seed)
 
 
 def _from_post_edits(context: BuildContext, data: Data, treebank: Parses | None) -> ErrorGrammars:

@@ -36,7 +36,8 @@ def train_language_model(
     N-grams of order `prune_from` (2 or more) and above that occur once are dropped, and their
     probability goes to the back-off weights. Bare keys give a model with no spellings.
     """
-    markers, keys = marker_keys(), text.keys if isinstance(text, Tokens) else text
+    markers = marker_keys()
+    keys = text.keys if isinstance(text, Tokens) else text
     sentences = (keys.reversed() if backward else keys).padded(*markers[:2])
     declared = Ragged(markers, np.arange(4))
     table, grams = NgramTable.build(Ragged.join([declared, sentences]), order)
@@ -73,7 +74,8 @@ def _estimate_order(
     ids = table.ids_of_order(order)
     counts = all_counts[ids]
     if order == 1:
-        contexts, context_ids = np.zeros(len(counts), np.int32), slice(0, 1)
+        contexts = np.zeros(len(counts), np.int32)
+        context_ids = slice(0, 1)
         shorter: Array | float = 1 / (len(counts) - 1)
     else:
         context_ids = table.ids_of_order(order - 1)

@@ -27,7 +27,7 @@ class Spellings:
         return Spellings(Ragged(np.frombuffer(b"".join(texts), np.uint8), offsets))
 
     def character_keys(self, rows: Array) -> Ragged:
-        """-1 gives an empty sentence."""
+        """Return the character keys of the given sentences; -1 gives an empty one."""
         texts = self.texts.take(rows)
         sentences = [texts[row].tobytes().decode(errors="replace") for row in range(len(rows))]
         return tokenise(sentences).character_keys()

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from refree.errors import InputError
-from refree.formats.streams import PathLike, extension_of
+from refree.formats.streams import PathLike, extension_of, read_bytes
 from refree.formats.treebanks.parses import ParseReading, segment_of
 from refree.records import Side
 from refree.resources.context import BuildContext
@@ -38,16 +37,10 @@ def _read_tagged(
     if not paths:
         return None
     if extension_of(paths[0]) == "udpipe":
-        return _TaggerWithText(_read_udpipe_model(paths[0]), TaggedText([], []))
+        tagger = PosTagger(np.frombuffer(read_bytes(paths[0]), np.uint8))
+        return _TaggerWithText(tagger, TaggedText([], []))
     text = _read_conllu(context, paths)
     return _TaggerWithText(PosTagger.train(text), text)
-
-
-def _read_udpipe_model(path: PathLike) -> PosTagger:
-    try:
-        return PosTagger(np.frombuffer(Path(path).read_bytes(), np.uint8))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}. Check the path.") from error
 
 
 def _read_conllu(context: BuildContext, paths: Sequence[PathLike]) -> TaggedText:

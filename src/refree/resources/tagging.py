@@ -1,12 +1,10 @@
 """Part-of-speech tags by UDPipe (Straka and Straková 2017), and text rewritten as tags."""
 
-import tempfile
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +12,7 @@ import numpy as np
 from refree._util.arrays import Array
 from refree._util.storage import stored
 from refree.errors import InputError, ModelError
+from refree.formats.streams import scratch_folder
 from refree.resources.kneser_ney import train_language_model
 from refree.resources.language_model import LanguageModel
 from refree.syntax.trees.conllu import Sentence
@@ -39,27 +38,29 @@ class TaggedText:
     def of(sentences: Sequence[Sentence]) -> "TaggedText":
         """Cut a treebank's words into refree's tokens, each with its word's tag."""
         pieces = iter(_spelled(tokenise([form for one in sentences for form in one.forms])))
-        rows = [[(word, tag) for tag in one.tags for word in next(pieces)] for one in sentences]
-        return TaggedText(*([[pair[n] for pair in row] for row in rows if row] for n in (0, 1)))
+        text = TaggedText([], [])
+        for sentence in sentences:
+            pairs = [(word, tag) for tag in sentence.tags for word in next(pieces)]
+            if pairs:
+                text.words.append([word for word, _ in pairs])
+                text.tags.append([tag for _, tag in pairs])
+        return text
 
     def __add__(self, other: "TaggedText") -> "TaggedText":
         return TaggedText(self.words + other.words, self.tags + other.tags)
 
     def share(self, tags: Collection[str]) -> Array:
         """Return the share of each sentence's words that have one of these tags."""
-        marks = np.array([tag in tags for row in self.tags for tag in row], bool)
-        return Ragged(marks, offsets_of(np.array(list(map(len, self.tags))))).mean(marks)
+        matches = np.array([tag in tags for row in self.tags for tag in row], bool)
+        return Ragged(matches, offsets_of(np.array(list(map(len, self.tags))))).mean(matches)
 
     def as_tokens(self, kept_words: Collection[str] = ()) -> Tokens:
         """Write each word as its tag, unless it is one of those to keep."""
-        rows = (
-            [
-                low if (low := word.lower()) in kept_words else tag
-                for word, tag in zip(*row, strict=True)
-            ]
-            for row in zip(self.words, self.tags, strict=True)
-        )
-        return split_at_spaces(list(map(" ".join, rows)))
+        lines = []
+        for words, tags in zip(self.words, self.tags, strict=True):
+            pairs = zip(map(str.lower, words), tags, strict=True)
+            lines.append(" ".join(word if word in kept_words else tag for word, tag in pairs))
+        return split_at_spaces(lines)
 
     def stop_words(self, language: str) -> tuple[str, ...]:
         """Return the language's list from Stopwords ISO, or else this text's commonest words."""
@@ -86,8 +87,11 @@ class PosTagger:
             for word, tag in zip(words, tags, strict=True):
                 sentence.addWord(word).upostag = tag
             sentences.append(sentence)
-        parts = udpipe.Sentences(), "none", _SETTINGS, "none", error
-        model = udpipe.Trainer.train("morphodita_parsito", sentences, *parts)
+        held_out = udpipe.Sentences()
+        # The three settings are for the tokeniser, the tagger and the parser.
+        model = udpipe.Trainer.train(
+            "morphodita_parsito", sentences, held_out, "none", _SETTINGS, "none", error
+        )
         if error.occurred():
             raise InputError(f"UDPipe cannot learn from --tagged: {error.message} Give it more.")
         return PosTagger(np.frombuffer(model, np.uint8))
@@ -96,10 +100,12 @@ class PosTagger:
         from ufal import udpipe
 
         texts = [text.encode(errors="replace").decode().replace("\0", " ") for text in texts]
-        has_tokeniser = self._loaded.newTokenizer("") is not None
-        lines: Iterable[str] = (" ".join(text.split()) for text in texts)
-        lines = lines if has_tokeniser else map(" ".join, _spelled(tokenise(texts)))
-        reader = "tokenizer=presegmented" if has_tokeniser else "horizontal"
+        if self._loaded.newTokenizer("") is None:
+            reader = "horizontal"
+            lines = [" ".join(words) for words in _spelled(tokenise(texts))]
+        else:
+            reader = "tokenizer=presegmented"
+            lines = [" ".join(text.split()) for text in texts]
         pipeline = udpipe.Pipeline(self._loaded, reader, "", "none", "conllu")
         error = udpipe.ProcessingError()
         found = TaggedText([], [])
@@ -117,8 +123,9 @@ class PosTagger:
         from ufal import udpipe
 
         # UDPipe loads only from a file.
-        with tempfile.TemporaryDirectory() as folder:
-            self.model.tofile(path := Path(folder, "model"))
+        with scratch_folder() as folder:
+            path = folder / "model"
+            self.model.tofile(path)
             if (loaded := udpipe.Model.load(str(path))) is None:
                 raise ModelError("the tagger is not a model of UDPipe 1. Give one, or CoNLL-U.")
         return loaded
@@ -127,7 +134,7 @@ class PosTagger:
 @stored("tag-model")
 @dataclass(frozen=True)
 class TagModel:
-    """A language model of tags, among which some words stand as themselves."""
+    """A language model of tags, in which the `kept_words` are not replaced by their tags."""
 
     model: LanguageModel
     kept_words: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""The feature families. To add one, write a module with a `FAMILY` and name it here."""
+"""The registry of feature families. To add one, write a module with a `FAMILY` and name it here."""
 
 from importlib import import_module
 

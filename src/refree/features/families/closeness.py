@@ -1,4 +1,4 @@
-"""How close a sentence is to each retrieved interpretant, and its partner to their translations."""
+"""Similarity of one side to its nearest interpretants, and of the other to their translations."""
 
 from collections.abc import Iterator
 
@@ -27,7 +27,9 @@ def _means(prefix: str, between: str, measures: dict[tuple[str, str], Array]) ->
 
 
 def _retrieved(batch: Batch, side: Side) -> Iterator[Column]:
-    index, grams, nearest = batch.index(side), batch.ngrams(side), batch.nearest(side)
+    index = batch.index(side)
+    grams = batch.ngrams(side)
+    nearest = batch.nearest(side)
     measures = _measures(compare(grams, index.ngrams, nearest, weights=index.idf))
     by_value = compare(grams.up_to(3), index.ngrams, nearest, weights=index.decay_values)
     measures["fda", "FDA5 score"] = by_value.weight_per_word()
@@ -35,7 +37,8 @@ def _retrieved(batch: Batch, side: Side) -> Iterator[Column]:
 
 
 def _across(batch: Batch, side: Side) -> Iterator[Column]:
-    other, translations = OTHER_SIDE[side], batch.translations(side)
+    other = OTHER_SIDE[side]
+    translations = batch.translations(side)
     grams = translations.table.number(batch.tokens(other).keys)
     matches = compare(grams, translations.ngrams, batch.nearest(side), weights=translations.idf)
     between = f"the {other} and the translations of the {side}'s"

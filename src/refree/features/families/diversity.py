@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refree.features.batch import Batch, Strand
-from refree.features.family import Column, Family, for_each_strand, units_of
+from refree.features.batch import Batch, SideOrLinks
+from refree.features.family import Column, Family, for_each_side_and_links, ngram_units
 from refree.resources.diversity import Diversity
 
 
-def _columns(batch: Batch, side: Strand) -> Iterator[Column]:
+def _columns(batch: Batch, side: SideOrLinks) -> Iterator[Column]:
     diversity: Diversity = batch.resources[f"{side}-diversity"]
-    for unit, orders in units_of(side).items():
+    for unit, orders in ngram_units(side).items():
         types = batch.ngrams(side).types(*orders)
         logs = np.log1p(diversity.cooccurring(types.values, orders))
         for name, reduce in (("mean", types.mean), ("min", types.min), ("max", types.max)):
@@ -23,5 +23,5 @@ def _columns(batch: Batch, side: Strand) -> Iterator[Column]:
 
 
 FAMILY = Family(
-    "the variety of each n-gram's contexts", for_each_strand(_columns, "index", "diversity")
+    "the variety of each n-gram's contexts", for_each_side_and_links(_columns, "index", "diversity")
 )

@@ -13,7 +13,8 @@ _OWN_SHARE = 0.9
 
 
 def _columns(batch: Batch, side: Side) -> Iterator[Column]:
-    index, words = batch.index(side), batch.ngrams(side).words
+    index = batch.index(side)
+    words = batch.ngrams(side).words
     # Dense ids for unseen words keep the kernel's tables as small as the vocabulary.
     known = len(index.word_keys)
     ids = np.where(words.values < known, words.values, words.values - (len(index.table) - known))

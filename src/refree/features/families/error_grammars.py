@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from refree.features.batch import Batch
-from refree.features.family import Column, Family, for_each_side
+from refree.features.family import Column, Family, for_each_side, for_one_side
 from refree.records import Side
 from refree.resources.error_grammars import ErrorGrammars
 
@@ -17,9 +17,9 @@ def _columns(kind: str, batch: Batch, side: Side) -> Iterator[Column]:
 
 
 FAMILY = Family(
-    "parses by grammars of made errors, and of real ones",
+    "parses by grammars of artificial errors, and of real ones",
     (
         *for_each_side(partial(_columns, "made"), "made-grammars"),
-        *for_each_side(partial(_columns, "real"), "real-grammars")[1:],
+        for_one_side("target", partial(_columns, "real"), "real-grammars"),
     ),
 )

@@ -14,8 +14,9 @@ from refree.text.terms import ACROSS
 _COMMON = 5
 
 
-def _spread(kind: str, what: str, counts: Ragged) -> Iterator[Column]:
-    values, logs = counts.values, np.log1p(counts.values)
+def _frequencies(kind: str, what: str, counts: Ragged) -> Iterator[Column]:
+    values = counts.values
+    logs = np.log1p(values)
     for name, meaning, column in (
         ("seen", "share that other training rows hold", counts.mean(values > 0)),
         ("common", f"share that {_COMMON} or more others hold", counts.mean(values >= _COMMON)),
@@ -48,13 +49,14 @@ def _columns(batch: Batch) -> Iterator[Column]:
     shorter = None
     for kind, own in counts.items():
         what = f"{kind.replace('ending', 'target ending').replace('.', ' ')}s"
-        yield from _spread(kind, what, own)
+        yield from _frequencies(kind, what, own)
         if shorter is not None and not kind.endswith("1gram"):
             parts = np.minimum(shorter.values, shorter.shifted(np.iinfo(np.int32).max))
             yield from _surprise(kind, what, own, parts)
         shorter = own
-    words, what = counts["target.1gram"], "target words paired with a facing source word"
-    yield from _spread("across", what, words.with_values(across))
+    words = counts["target.1gram"]
+    what = "target words paired with a source word near the diagonal"
+    yield from _frequencies("across", what, words.with_values(across))
     yield from _surprise("across", what, words.with_values(across), words.values)
 
 

@@ -1,4 +1,4 @@
-"""Inverse glass-box scores: what a translator's own models make of translating the target."""
+"""Inverse glass-box scores: a translator's own model scores when it translates the target."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +12,8 @@ from refree.records import BACK, TARGET, THIRD
 
 
 def _columns(role: str, prefix: str, where: str, batch: Batch) -> Iterator[Column]:
-    names, words = batch.resources[role].score_names, batch.tokens("target").keys.lengths
+    names = batch.resources[role].score_names
+    words = batch.tokens("target").keys.lengths
     scores = np.array([found.scores for found in batch.translated(role)])
     for name, values in zip(names, scores.T, strict=True):
         meaning = f"the translator's {name.replace('_', ' ')}, translating the target {where}"

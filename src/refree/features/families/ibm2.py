@@ -22,10 +22,12 @@ def _ambiguity(batch: Batch, side: Side) -> Iterator[Column]:
 
 
 def _alignment(batch: Batch, side: Side) -> Iterator[Column]:
-    other, lexicon = OTHER_SIDE[side], batch.lexicon(side)
+    other = OTHER_SIDE[side]
+    lexicon = batch.lexicon(side)
     words = lexicon.generated(batch.tokens(other).keys)
     alignment = lexicon.align(lexicon.given(batch.tokens(side).keys), words)
-    logs, links = np.log2(alignment.probability), alignment.strongest_link
+    logs = np.log2(alignment.probability)
+    links = alignment.strongest_link
     known = words.values >= 0
     for name, meaning, values in (
         ("log2", "log2 probability", words.sum(logs)),

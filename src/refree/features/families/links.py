@@ -1,4 +1,4 @@
-"""The common cover links of a sentence. With this family, others take links as units too."""
+"""The common cover links of a sentence. With this family, others also use links as units."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,8 @@ from refree.resources.links import CCL
 
 def _columns(batch: Batch) -> Iterator[Column]:
     links = batch.parsed.links
-    rows, steps = links.by_sentence, links.heads - links.bases
+    rows = links.by_sentence
+    steps = links.heads - links.bases
     for name, meaning, values in (
         ("count", "links in the sentence", rows.lengths),
         ("density", "links per word", ratio(rows.lengths, links.words.keys.lengths)),

@@ -1,4 +1,4 @@
-"""How close the two sides are to an encoder that was trained on paraphrases."""
+"""Similarity of the two sides' vectors from an encoder that was trained on paraphrases."""
 
 from collections.abc import Iterator
 
@@ -14,8 +14,10 @@ from refree.records import SIDES
 def _columns(batch: Batch) -> Iterator[Column]:
     encoder: SentenceEncoder = batch.resources[SENTENCE_ENCODER]
     texts = [getattr(segment, side) for side in SIDES for segment in batch.segments]
-    source, target = vectors = encoder.vectors(texts).reshape(2, len(batch), -1)
-    lengths, products = np.linalg.norm(vectors, axis=2), (source * target).sum(axis=1)
+    vectors = encoder.vectors(texts).reshape(2, len(batch), -1)
+    source, target = vectors
+    lengths = np.linalg.norm(vectors, axis=2)
+    products = (source * target).sum(axis=1)
     cosines = ratio(products, lengths.prod(axis=0))
     for name, meaning, values in (
         ("cosine", "cosine", cosines),

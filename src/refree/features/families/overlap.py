@@ -1,4 +1,4 @@
-"""The closeness measures, taken between the two sides themselves."""
+"""Overlap of words and stems between the source and the target."""
 
 from collections.abc import Iterator
 
@@ -40,22 +40,22 @@ def _plain(batch: Batch) -> Iterator[Column]:
         yield Column(f"{name}.bleu", f"BLEU between the sides, over {what}", matches.bleu()[:, 0])
         for order in (1, 2, 3):
             grams = matches.of_orders(order)
-            label = f"{name}.{order}gram", f"{order}-grams of {what}"
-            yield from _measures(*label, grams, weighted=False)
+            meaning = f"{order}-grams of {what}"
+            yield from _measures(f"{name}.{order}gram", meaning, grams, weighted=False)
 
 
 def _weighted(batch: Batch) -> Iterator[Column]:
     index = batch.index("target")
     idfs = [index.idf[index.table.find_words(side).values] for side in _words(batch, None)]
     for name, stem in (("word", None), ("stem", _STEM), ("short_stem", _STEM - 1)):
-        # A stem weighs as the commonest of the row's words that have it.
+        # A stem gets the idf of the commonest word in the row that has it.
         sides = [kept_apart(side, np.arange(len(batch))) for side in _words(batch, stem)]
         table, (source, target) = number_together(sides, 1)
         weights = np.full(len(table) + 1, np.inf, np.float32)
         for grams, idf in zip((source, target), idfs, strict=True):
             np.minimum.at(weights, grams.ids[0], idf)
         matches = compare(target, source, weights=weights)
-        what = f"idf-weighted words{f' cut to {stem} characters' if stem else ''}"
+        what = f"idf-weighted words cut to {stem} characters" if stem else "idf-weighted words"
         yield from _measures(f"{name}.weighted", what, matches, weighted=True)
         only_target, only_source = matches.unshared_weights()
         for measure, meaning, values in (

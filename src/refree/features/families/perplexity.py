@@ -10,7 +10,7 @@ from refree.features.family import Column, Family, for_each_side
 from refree.records import Side
 
 _ORDERS = (1, 2, 3, 4, 5)
-# An imported model may give unknown words a probability whose inverse is no 32-bit number.
+# An imported model may give unknown words a probability whose inverse overflows float32.
 _MOST_BITS = 100
 
 

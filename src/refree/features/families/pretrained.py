@@ -1,4 +1,4 @@
-"""What a pretrained network makes of the pair."""
+"""The outputs of a pretrained network for the pair."""
 
 from collections.abc import Iterator
 
@@ -32,4 +32,8 @@ def _columns(batch: Batch) -> Iterator[Column]:
             yield Column(f"{name}.{index}", meaning, values)
 
 
-FAMILY = Family("the outputs of a pretrained network", (for_both_sides(_columns, NETWORK),))
+FAMILY = Family(
+    "the outputs of a pretrained network",
+    (for_both_sides(_columns, NETWORK),),
+    estimate_column="score",
+)

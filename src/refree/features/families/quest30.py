@@ -39,13 +39,14 @@ def _mismatches(batch: Batch) -> Iterator[Column]:
 
 
 def _perplexity(number: int, side: Side, batch: Batch) -> Iterator[Column]:
-    logs, words = batch.language_model_scores(side, "lm", (3,)).log10[0], batch.tokens(side).keys
-    for ends, name in ((1, "perplexity"), (0, "perplexity_by_words")):
-        yield Column(
-            f"{number + 1 - ends}_{side}_{name}",
-            f"trigram perplexity of the {side}, {'' if ends else 'not '}counting its end as a word",
-            10 ** np.minimum(ratio(-logs, words.lengths + ends), _MOST_DIGITS),
-        )
+    logs = batch.language_model_scores(side, "lm", (3,)).log10[0]
+    lengths = batch.tokens(side).keys.lengths
+    for name, counting, words in (
+        (f"{number}_{side}_perplexity", "counting", lengths + 1),
+        (f"{number + 1}_{side}_perplexity_by_words", "not counting", lengths),
+    ):
+        meaning = f"trigram perplexity of the {side}, {counting} its end as a word"
+        yield Column(name, meaning, 10 ** np.minimum(ratio(-logs, words), _MOST_DIGITS))
 
 
 def _frequencies(batch: Batch) -> Iterator[Column]:
@@ -59,7 +60,8 @@ def _frequencies(batch: Batch) -> Iterator[Column]:
 
 def _punctuation(batch: Batch) -> Iterator[Column]:
     def gap(*marks: str) -> Array:
-        return np.abs(np.subtract(*(punctuation_marks(batch, side, *marks) for side in SIDES)))
+        source, target = (punctuation_marks(batch, side, *marks) for side in SIDES)
+        return np.abs(source - target)
 
     yield Column("1062_period_gap", "difference in periods", gap(". 。 ।"))
     yield Column("1064_comma_gap", "difference in commas", gap(", 、 ،"))
@@ -71,7 +73,8 @@ def _target_tokens(batch: Batch) -> Iterator[Column]:
     tokens = batch.tokens("target")
     points = folded_forms()[tokens.characters.values]
     others = offsets_of((points < ord("a")) | (points > ord("z")))
-    numbers, mixed = tokens.kinds == DIGIT, others[tokens.ends] > others[tokens.starts]
+    numbers = tokens.kinds == DIGIT
+    mixed = others[tokens.ends] > others[tokens.starts]
     yield Column("1078_numbers", "share of numbers in the target", tokens.keys.mean(numbers))
     yield Column("1081_not_a_to_z", "share of target tokens not all a-z", tokens.keys.mean(mixed))
 

@@ -11,6 +11,7 @@ from refree.records import SIDES
 from refree.text.characters import DIGIT, LETTER, SYMBOL
 from refree.text.matching import compare
 from refree.text.ngrams import first_in_row, number_together
+from refree.text.ragged import Ragged
 from refree.text.tokens import Tokens
 
 
@@ -31,31 +32,43 @@ def _kinds(tokens: Tokens) -> dict[str, Array]:
     }
 
 
+def _compare_sides(kind: str, source: Ragged, target: Ragged) -> Iterator[Column]:
+    what = kind.replace("_", " ")
+    added = target.lengths - source.lengths
+    yield Column(f"{kind}.added", f"{what} in the target, less those in the source", added)
+    if kind in ("numbers", "symbols", "capitalised"):
+        source_grams, target_grams = number_together([source, target], 1)[1]
+        unshared = compare(source_grams, target_grams).unshared_weights()
+        for side, counts in zip(SIDES, unshared, strict=True):
+            meaning = f"types of {what} that only the {side} has"
+            yield Column(f"{kind}.only_{side}", meaning, counts[:, 0])
+
+
+def _same_end(source: Ragged, target: Ragged) -> Array:
+    def last_keys(keys: Ragged) -> Array:
+        return np.append(keys.values, np.uint64(0))[keys.offsets[1:] - 1]
+
+    return (source.lengths > 0) & (target.lengths > 0) & (last_keys(source) == last_keys(target))
+
+
 def _columns(batch: Batch) -> Iterator[Column]:
-    tokens = [batch.tokens(side) for side in batch.sides]
-    marks = [_kinds(side) for side in tokens]
-    for kind in marks[0]:
+    keys = {side: batch.tokens(side).keys for side in batch.sides}
+    masks = {side: _kinds(batch.tokens(side)) for side in batch.sides}
+    has_both_sides = len(batch.sides) == len(SIDES)
+    first = batch.sides[0]
+    for kind in masks[first]:
         what = kind.replace("_", " ")
-        kept = [side.keys.where(own[kind]) for side, own in zip(tokens, marks, strict=True)]
-        for side, own, marked in zip(batch.sides, tokens, marks, strict=True):
-            share = own.keys.mean(marked[kind])
+        for side in batch.sides:
+            share = keys[side].mean(masks[side][kind])
             yield Column(f"{side}.{kind}", f"share of {what} among the {side}'s tokens", share)
-        if len(tokens) == 1:
-            yield Column(f"{batch.sides[0]}.{kind}.count", f"number of {what}", kept[0].lengths)
-            continue
-        added = kept[1].lengths - kept[0].lengths
-        yield Column(f"{kind}.added", f"{what} in the target, less those in the source", added)
-        if kind in ("numbers", "symbols", "capitalised"):
-            source, target = number_together(kept, 1)[1]
-            unshared = compare(source, target).unshared_weights()
-            for side, counts in zip(SIDES, unshared, strict=True):
-                meaning = f"types of {what} that only the {side} has"
-                yield Column(f"{kind}.only_{side}", meaning, counts[:, 0])
-    if len(tokens) == 1:
-        return
-    ends = [np.append(side.keys.values, np.uint64(0))[side.keys.offsets[1:] - 1] for side in tokens]
-    both = (tokens[0].keys.lengths > 0) & (tokens[1].keys.lengths > 0)
-    yield Column("same_end", "1 if both sides end in the same token", both & (ends[0] == ends[1]))
+        of_kind = {side: keys[side].where(masks[side][kind]) for side in batch.sides}
+        if has_both_sides:
+            yield from _compare_sides(kind, of_kind["source"], of_kind["target"])
+        else:
+            yield Column(f"{first}.{kind}.count", f"number of {what}", of_kind[first].lengths)
+    if has_both_sides:
+        same_end = _same_end(keys["source"], keys["target"])
+        yield Column("same_end", "1 if both sides end in the same token", same_end)
 
 
 FAMILY = Family("numbers, symbols, capitals and repeats on each side", (Part(_columns, reads=()),))

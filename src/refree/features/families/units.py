@@ -1,4 +1,4 @@
-"""What the unit model makes of a parse's brackets or arcs."""
+"""Statistics of the unit model's probabilities for a parse's brackets or arcs."""
 
 from collections.abc import Iterator
 
@@ -32,4 +32,5 @@ def _columns(batch: Batch) -> Iterator[Column]:
 FAMILY = Family(
     "the probability that each bracket or arc is right",
     (Part(_columns, (SCHEME, UNIT_MODEL), (PARSE,), UNIT_FEATURE_SOURCES),),
+    estimate_column="mean",
 )

@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator
 
-from refree.features.batch import Batch, Strand
-from refree.features.family import NEIGHBOURHOODS, Column, Family, for_each_strand, units_of
+from refree.features.batch import Batch, SideOrLinks
+from refree.features.family import (
+    NEIGHBOURHOODS,
+    Column,
+    Family,
+    for_each_side_and_links,
+    ngram_units,
+)
 
 
-def _columns(batch: Batch, side: Strand) -> Iterator[Column]:
-    for unit, orders in units_of(side).items():
+def _columns(batch: Batch, side: SideOrLinks) -> Iterator[Column]:
+    for unit, orders in ngram_units(side).items():
         matches = batch.pooled_matches(side).of_orders(*orders)
         for name, meaning, values in (
             ("cosine", "tf-idf cosine", matches.cosine()),
@@ -23,4 +29,6 @@ def _columns(batch: Batch, side: Strand) -> Iterator[Column]:
                 )
 
 
-FAMILY = Family("vector similarity to retrieved sentences", for_each_strand(_columns, "index"))
+FAMILY = Family(
+    "vector similarity to retrieved sentences", for_each_side_and_links(_columns, "index")
+)
