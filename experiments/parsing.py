@@ -63,7 +63,9 @@ def run(train: Rows, test: Rows, recipe: str, treebank: Path) -> dict[str, Any]:
         right = np.concatenate([block.right().values for block in blocks])
         reading, extractor = Scorer.of(model, {}).reading, model.extractor
         segments = [reading.segment(row, extractor.numbers) for row, _ in scored]
-        found = ParseBatch(segments, extractor.resources, extractor.inputs).rightness.values
+        found = ParseBatch(
+            segments, extractor.resources, extractor.inputs
+        ).unit_probabilities.values
         units = np.column_stack([right, found])[right >= 0].round(3).tolist()
     sentences = [
         (label, found.score, found.low, found.high)

@@ -1,3 +1,4 @@
+import json
 import math
 import random
 from collections import Counter
@@ -7,12 +8,12 @@ import numpy as np
 import pytest
 
 import refree
+from refree._util.storage import pack, unpack
 from refree.features.batch import Batch
 from refree.features.extractor import Extractor, needed_resources, usable_parts
 from refree.features.families import FAMILIES
 from refree.formats.reading import Reading
-from refree.model.folder import read_model, write_model
-from refree.model.recipes import load_recipe
+from refree.model.recipes import BUILT_IN, load_recipe
 from refree.model.scoring import Scorer
 from refree.neural.inference import predict
 from refree.neural.sentence_encoder import SENTENCE_ENCODER, SentenceEncoder
@@ -74,12 +75,21 @@ def settings(model, segments, parse_model, parse_rows, dcu_model):
     }
 
 
+def in_built_in_recipe(family):
+    return any(f'"{family}"' in path.read_text("utf-8") for path in BUILT_IN.values())
+
+
 PARSE_FAMILIES = (*load_recipe("rtm-tree").families, "evidence", "units")
-PAIR_FAMILIES = load_recipe("auto", "similarity").families
+DCU_FAMILIES = load_recipe("dcu-svr").families
+# A family that is in no built-in recipe is tested on pairs of texts.
+PAIR_FAMILIES = (
+    *load_recipe("auto", "similarity").families,
+    *(name for name in FAMILIES if not in_built_in_recipe(name)),
+)
 CASES = [
     *(("pair", name) for name in PAIR_FAMILIES),
     *(("parse", name) for name in PARSE_FAMILIES),
-    *(("dcu", name) for name in load_recipe("dcu-svr").families),
+    *(("dcu", name) for name in DCU_FAMILIES),
 ]
 
 
@@ -88,7 +98,7 @@ def test_every_family_is_under_contract():
 
 
 @pytest.mark.parametrize(("setting", "family"), CASES)
-def test_contract(setting, family, settings, tmp_path):
+def test_contract(setting, family, settings):
     resources, inputs, segments = settings[setting]
     resources = {name: resources[name] for name in needed_resources([family], inputs, resources)}
     extractor, fitted = Extractor.fit([family], [], True, resources, segments, inputs=inputs)
@@ -108,8 +118,9 @@ def test_contract(setting, family, settings, tmp_path):
         alone, matrix, rtol=0, atol=1e-5 * (family in ("pretrained", "meaning"))
     )
 
-    write_model(extractor, tmp_path / "saved")
-    np.testing.assert_array_equal(table_of(read_model(tmp_path / "saved"), segments).matrix, matrix)
+    tree, arrays = pack(extractor)
+    loaded = unpack(json.loads(json.dumps(tree)), arrays)
+    np.testing.assert_array_equal(table_of(loaded, segments).matrix, matrix)
 
 
 @pytest.mark.parametrize(("setting", "family"), CASES)
@@ -117,7 +128,7 @@ def test_each_part_declares_what_it_reads_and_is_documented(setting, family, set
     resources, inputs, segments = settings[setting]
     for part in usable_parts(family, inputs, resources):
         declared = {
-            name: resources[name] for name in (*part.needs, *part.welcomes) if name in resources
+            name: resources[name] for name in (*part.needs, *part.also_uses) if name in resources
         }
         network = declared.get("network")
         predictions = network and next(predict(network, [(None, segments[:3])], 1, "cpu"))[1]

@@ -38,7 +38,7 @@ def test_declarations_name_known_inputs_and_have_no_cycle():
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_family_needs_only_resources_that_can_be_saved(family):
     for part in FAMILIES[family].parts:
-        assert all(RESOURCES[name].stored_as for name in (*part.needs, *part.welcomes))
+        assert all(RESOURCES[name].stored_as for name in (*part.needs, *part.also_uses))
 
 
 @stored("test-usual-length")

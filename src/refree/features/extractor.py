@@ -60,7 +60,7 @@ def needed_resources(
 ) -> set[str]:
     """Return the resources that these families use: all of them, or those of the `available`."""
     parts = (part for family in families for part in usable_parts(family, inputs, available))
-    names = {name for part in parts for name in (*part.needs, *part.welcomes)}
+    names = {name for part in parts for name in (*part.needs, *part.also_uses)}
     return names if available is None else names.intersection(available)
 
 

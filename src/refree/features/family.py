@@ -32,7 +32,7 @@ class Part:
     needs: tuple[str, ...] = ()
     reads: tuple[str, ...] = (SOURCE,)
     """The inputs of a segment that it needs. With none, it works on whatever `Batch.sides` has."""
-    welcomes: tuple[str, ...] = ()
+    also_uses: tuple[str, ...] = ()
     """Resources that it uses if they are present."""
 
 
@@ -43,6 +43,8 @@ class Family:
     summary: str
     parts: tuple[Part, ...]
     needs_alternatives: bool = False
+    adds_inputs: tuple[str, ...] = ()
+    """Inputs that other families' parts may read when a recipe for parses has this family."""
     estimate_column: str | None = None
     """A column that estimates the score by itself. The `prior` learners start from it."""
     version: int = 1

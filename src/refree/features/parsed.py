@@ -8,8 +8,7 @@ from typing import Protocol
 from refree._util.arrays import Array
 from refree.features.unit_features import UnitFeatures, compute_unit_features
 from refree.records import PARSER_SCORE, SECOND_PARSE, Segment
-from refree.resources.annotation_scheme import SCHEME as SCHEME
-from refree.resources.annotation_scheme import SECOND_SCHEME
+from refree.resources.annotation_scheme import SCHEME, SECOND_SCHEME
 from refree.resources.links import CCL
 from refree.resources.resource import Resources
 from refree.resources.treebank import TREEBANK
@@ -74,7 +73,7 @@ class ParseBatch:
         )
 
     @cached_property
-    def rightness(self) -> Ragged:
+    def unit_probabilities(self) -> Ragged:
         """The probability that each bracket or arc is right."""
         rater: UnitRater = self.resources[UNIT_MODEL]
         units = self.parses.units

@@ -9,12 +9,12 @@ from refree.syntax.trees.arcs import Arcs
 _THRESHOLD = 0.5
 
 
-def doubtful_units(parsed: ParseBatch, row: int) -> list[Span]:
+def likely_errors(parsed: ParseBatch, row: int) -> list[Span]:
     """Return the units of one parse that are more likely wrong than right, from left to right."""
     trees = parsed.parses.trees
     text = parsed.parses.words.sentences[row]
     tokens = parsed.parses.words.tokens
-    right = parsed.rightness
+    right = parsed.unit_probabilities
     words = slice(*tokens.keys.offsets[row : row + 2])
     shift = tokens.characters.offsets[row]
     starts, ends = (tokens.starts[words] - shift).tolist(), (tokens.ends[words] - shift).tolist()

@@ -9,7 +9,6 @@ import numpy as np
 from refree._util.arrays import Array
 from refree._util.progress import note
 from refree.errors import InputError
-from refree.features.batch import LINKS
 from refree.features.families import FAMILIES
 from refree.formats.inputs import Data
 from refree.formats.rows import Row
@@ -55,9 +54,8 @@ def read_labelled_parses(data: Data, request: LabelRequest, reading: ParseReadin
     inputs: list[str] = [SOURCE]
     if reading.needs_trees:
         inputs.append(PARSE)
-    if LINKS in request.families:
-        inputs.append(LINKS)
-    if any(part.welcomes for part in parts):
+    inputs += [added for family in request.families for added in FAMILIES[family].adds_inputs]
+    if any(part.also_uses for part in parts):
         inputs += _optional_inputs(rows[0])
     reading = reading.for_model(inputs)
     numbers = [*request.columns, *(name for name in inputs if name.startswith(PARSER_SCORE))]

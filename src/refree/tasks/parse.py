@@ -7,8 +7,7 @@ import numpy as np
 
 from refree._util.arrays import Array
 from refree.features.extractor import Extracted, Extractor
-from refree.features.parsed import SCHEME
-from refree.features.unit_spans import doubtful_units
+from refree.features.unit_spans import likely_errors
 from refree.formats.inputs import Data
 from refree.formats.reading import Reading
 from refree.formats.rows import Row
@@ -17,6 +16,7 @@ from refree.learning.totals import TotalError
 from refree.metrics.gold import Gold
 from refree.metrics.parse_scores import ParseScores, score_parses, with_labels
 from refree.records import Segment, Span
+from refree.resources.annotation_scheme import SCHEME
 from refree.scale import Scale
 from refree.syntax.trees.words import Words
 from refree.tasks.labelled_parses import read_labelled_parses
@@ -91,7 +91,7 @@ class ParseTask:
     def spans(
         self, extractor: Extractor, batch: Extracted[Row], position: int, device: str
     ) -> list[Span]:
-        return doubtful_units(batch.views.parsed, position)
+        return likely_errors(batch.views.parsed, position)
 
 
 TASK = ParseTask()

@@ -25,4 +25,8 @@ def _columns(batch: Batch) -> Iterator[Column]:
         yield Column(name, meaning, values)
 
 
-FAMILY = Family("the links of the unsupervised CCL parser", (Part(_columns, (CCL,), (LINKS,)),))
+FAMILY = Family(
+    "the links of the unsupervised CCL parser",
+    (Part(_columns, (CCL,), (LINKS,)),),
+    adds_inputs=(LINKS,),
+)

@@ -12,7 +12,7 @@ from refree.resources.annotation_scheme import SCHEME
 
 
 def _columns(batch: Batch) -> Iterator[Column]:
-    units = batch.parsed.rightness
+    units = batch.parsed.unit_probabilities
     right = units.values
     # A tree with no unit is no reason to expect either extreme.
     mean = np.where(units.lengths > 0, units.mean(right), 0.5)
