@@ -1,146 +1,98 @@
-"""Fit a network to the pooled examples, and to a teacher if it has one."""
+"""Train a network on batches of examples."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from refree._util.arrays import Array
 from refree.neural.architecture import Inputs, Outputs
-from training.network import Network
-from training.plans import HEADS, Plan
-from training.tensors import Array, Tensors
+from refree.neural.heads import ERROR_TAG
+from training.network import TorchOperations
+from training.plans import HEADS, SENTENCE_LOSS_WEIGHTS, SUBWORD_LOSS_WEIGHTS, Plan
+from training.tensors import Encoded, padded
 
-_ODDS = [name in ("critical", "changed") for name in HEADS.sentence]
-_SUMMARY_WEIGHT = 0.02
-_CHECKPOINT_SECONDS = 300
-_SAMPLE_ROWS = 2000
+_LOG_ODDS = ("critical", "changed", "risk")
+_WARM_UP_STEPS = 50
+_TYPICAL_ROW = 50
+_CHECKPOINT_SECONDS = 120
 
-Batch = dict[str, Tensor]
+Forward = Callable[[Inputs], Outputs]
 
 
 def fit(
-    network: Network,
+    ops: TorchOperations,
+    forward: Forward,
     plan: Plan,
-    examples: Tensors,
-    words: Tensor,
+    batches: Iterable[Sequence[Encoded]],
+    words: Array,
     checkpoint: Path,
-    taught: Array | None = None,
 ) -> None:
-    """Train in place, going on from the checkpoint if there is one.
-
-    `taught` has a teacher's sentence outputs for each pooled example, or NaN. The teacher's summary
-    follows them if the network started as the teacher.
-    """
-    batches = schedule(plan, examples)
-    optimiser = _optimiser(network, plan)
-    first, saved = 0, time.monotonic()
+    """Train in place, going on from the checkpoint if there is one."""
+    optimiser = _optimiser(ops, plan)
+    first = 0
     if checkpoint.exists():
-        state = torch.load(checkpoint, network.device)
-        network.assign(state["weights"])
+        state = torch.load(checkpoint, ops.device)
+        for name, weight in ops.weights.items():
+            weight.data.copy_(state["weights"][name])
         optimiser.load_state_dict(state["optimiser"])
         first = state["step"]
-    scales = torch.tensor(plan.sentence_weights, device=network.device)
-    odds = torch.tensor(_ODDS, device=network.device)
-    network.learning = True
-    for step, arrays in enumerate(examples.padded(batches[first:]), first):
-        progress = (step + 1) / len(batches)
+    saved, losses = time.monotonic(), []
+    for step, rows in enumerate(islice(batches, first, None), first + 1):
+        share = min(step / _WARM_UP_STEPS, 1, (plan.steps + 1 - step) / plan.decay_steps)
         for group in optimiser.param_groups:
-            group["lr"] = group["peak"] * min(progress / 0.05, (1 - progress) / 0.95)
-        inputs, batch = _load(arrays, words)
-        outputs = network(inputs)
+            group["lr"] = group["peak"] * share
+        arrays = padded(rows)
+        outputs = forward(ops.inputs(arrays, words))
+        labels = {name: torch.as_tensor(a, device=ops.device) for name, a in arrays.items()}
         # Each row counts the same, however many fit in its batch.
-        share = len(arrays["ids"]) * 55 / plan.batch_subwords
-        loss = share * (_sentence_losses(outputs, batch, odds) * scales).sum(1).mean()
-        loss = loss + plan.tag_weight * _subword_loss(outputs, batch)
-        if taught is not None:
-            wanted = torch.as_tensor(taught[arrays["indices"]], device=network.device)
-            imitation = _imitation(outputs, wanted, scales * torch.where(odds, 0.1, 1))
-            loss = loss + plan.teacher_weight * share * imitation
+        total = _sentence_loss(outputs, labels) + _subword_loss(outputs, labels)
+        loss = total * _TYPICAL_ROW / plan.batch_subwords
         optimiser.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.weights.values(), 2.0)
+        torch.nn.utils.clip_grad_norm_(ops.weights.values(), 4.0)
         optimiser.step()
-        if time.monotonic() - saved > _CHECKPOINT_SECONDS:
-            print(f"step {step + 1:,} of {len(batches):,}: loss {loss.item():.3f}", flush=True)
-            state = {"weights": network.weights, "step": step + 1}
-            partial = checkpoint.with_suffix(".partial")
-            torch.save(state | {"optimiser": optimiser.state_dict()}, partial)
-            partial.replace(checkpoint)
-            saved = time.monotonic()
-    network.learning = False
+        losses.append(loss.item())
+        if time.monotonic() - saved > _CHECKPOINT_SECONDS or step == plan.steps:
+            print(f"step {step:,} of {plan.steps:,}: loss {np.mean(losses):.3f}", flush=True)
+            state = {"weights": ops.weights, "optimiser": optimiser.state_dict(), "step": step}
+            torch.save(state, checkpoint.with_suffix(".partial"))
+            checkpoint.with_suffix(".partial").replace(checkpoint)
+            saved, losses = time.monotonic(), []
 
 
 @torch.no_grad()
-def predict(network: Network, examples: Tensors, rows: Array, words: Tensor) -> dict[str, Array]:
-    """Return the rows' sentence outputs, and each tagged target subword's row, tag and log-odds."""
-    batches = examples.group(rows, 2000, np.random.default_rng(0))
-    sentence, tags = np.zeros((len(examples.lengths), len(HEADS.sentence)), np.float32), []
-    for own, arrays in zip(batches, examples.padded(batches), strict=True):
-        outputs = network(_load(arrays, words)[0])
-        sentence[own] = outputs.sentence[:, 0].cpu().numpy()
-        known = (arrays["bad"] >= 0) & (arrays["target"][..., 0] > 0)
-        odds = outputs.subwords[..., 0].cpu().numpy()
-        tags.append(np.column_stack([own[known.nonzero()[0]], arrays["bad"][known], odds[known]]))
-    return {"sentence": sentence[rows], "tags": np.concatenate(tags)}
+def widen_ranges(
+    ops: TorchOperations,
+    forward: Callable[[Inputs], object],
+    batches: Iterable[Mapping[str, Array]],
+    words: Array,
+) -> None:
+    """Make the range of each rounded input hold what it is in these batches."""
+    ops.peaks = {}
+    for batch in batches:
+        forward(ops.inputs(batch, words))
+    for name, peaks in ops.peaks.items():
+        # A unit that was quiet in this sample may not be on other text.
+        floor = np.quantile(peaks, 0.9 if name.endswith(".out") else 0.6)
+        ops.ranges[name] = np.maximum(ops.ranges.get(name, floor), peaks)
+    ops.peaks = None
 
 
-def sample_inputs(
-    examples: Tensors, rows: Array, words: Tensor, *, odd_share: float = 0
-) -> Iterator[Inputs]:
-    """Yield some of the rows. A share of the batches get random words, as of unknown languages."""
-    draw = np.random.default_rng(0)
-    rows = draw.choice(rows, _SAMPLE_ROWS)
-    for index, arrays in enumerate(examples.padded(examples.group(rows, 1500, draw))):
-        if index * odd_share % 1 < odd_share:
-            others = draw.integers(len(words), size=arrays["ids"].shape)
-            arrays["ids"] = np.where(draw.random(others.shape) < 0.5, others, arrays["ids"])
-        yield _load(arrays, words)[0]
-
-
-@torch.no_grad()
-def measure_ranges(network: Network, examples: Tensors, words: Tensor) -> dict[str, Array]:
-    """Return the range within which each input of each product will be rounded."""
-    peaks: dict[str, Array] = {}
-    rows = np.flatnonzero(~examples.held_out)
-    for inputs in sample_inputs(examples, rows, words, odd_share=0.25):
-        present = (inputs.source + inputs.target)[..., 0] > 0
-        for name, (x, _) in network.watched(inputs)[1].items():
-            peak = x[present].float().abs().amax(0).cpu().numpy()
-            peaks[name] = np.maximum(peaks.get(name, 1e-3), peak)
-    # A unit that was quiet in this sample may not be on other text.
-    floors = {
-        name: np.quantile(p, 0.9 if name.endswith(".out") else 0.6) for name, p in peaks.items()
-    }
-    return {f"{n}.ranges": np.maximum(peaks[n], floors[n]).astype(np.float16) for n in peaks}
-
-
-def schedule(plan: Plan, examples: Tensors) -> list[Array]:
-    """Spread each kind's passes evenly over the run."""
-    draw, rows, times = np.random.default_rng(plan.seed), [], []
-    left_out = [
-        pair for pair in set(examples.pairs.tolist()) if set(pair.split("-")) & set(plan.without)
-    ]
-    usable = ~examples.held_out & ~np.isin(examples.pairs, left_out)
-    for kind, passes in plan.passes.items():
-        own = np.flatnonzero((examples.kinds == kind) & usable)
-        repeated = np.concatenate([draw.permutation(own) for _ in range(int(passes) + 1)])
-        rows.append(repeated[: int(passes * len(own))])
-        times.append(np.linspace(0, 1, len(rows[-1])))
-    ordered = np.concatenate(rows)[np.argsort(np.concatenate(times))]
-    return examples.group(ordered, plan.batch_subwords, draw)
-
-
-def _optimiser(network: Network, plan: Plan) -> torch.optim.Optimizer:
-    groups: dict[tuple[float, float], list[Any]] = {}
-    for name, weight in network.weights.items():
-        rate = 5 * plan.encoder_rate if name.endswith((".up", ".down")) else plan.rate
-        rate = plan.encoder_rate if name in network.public else rate
-        groups.setdefault((rate, 0.05 if weight.ndim > 1 else 0), []).append(weight)
+def _optimiser(ops: TorchOperations, plan: Plan) -> torch.optim.Optimizer:
+    groups: dict[tuple[float, float], list[Tensor]] = {}
+    for name, weight in ops.weights.items():
+        if name.endswith((".up", ".down")):
+            rate = 5 * plan.encoder_rate
+        else:
+            rate = plan.encoder_rate if name.startswith("encoder.") else plan.rate
+        decay = 0.05 if weight.ndim > 1 else 0
+        groups.setdefault((rate, decay), []).append(weight)
     return torch.optim.AdamW(
         [
             {"params": own, "peak": rate, "weight_decay": decay}
@@ -151,35 +103,34 @@ def _optimiser(network: Network, plan: Plan) -> torch.optim.Optimizer:
     )
 
 
-def _load(arrays: Mapping[str, Array], words: Tensor) -> tuple[Inputs, Batch]:
-    batch = {
-        name: torch.as_tensor(a).to(words.device, non_blocking=True) for name, a in arrays.items()
-    }
-    return Inputs(words[batch["ids"]], *(batch[name] for name in Inputs._fields[1:])), batch
-
-
-def _sentence_losses(outputs: Outputs, batch: Batch, odds: Tensor) -> Tensor:
+def _sentence_loss(outputs: Outputs, labels: Mapping[str, Tensor]) -> Tensor:
     """An output anywhere within its bounds costs nothing."""
-    found, known = outputs.sentence[:, 0], ~batch["bounds"][..., 0].isnan()
-    low, high = batch["bounds"].nan_to_num().unbind(2)
-    misses = 2 * functional.huber_loss(
-        found, found.detach().clamp(low, high), reduction="none", delta=1.5
-    )
-    losses = torch.where(odds, _cross_entropy(found, low), misses) * known
-    return torch.cat([losses[:, :1] * batch["weights"][:, None], losses[:, 1:]], 1)
+    total = 0
+    for column, name in enumerate(HEADS.sentence):
+        found, bounds = outputs.sentence[:, 0, column], labels["bounds"][:, column]
+        low, high = bounds.nan_to_num().unbind(1)
+        if name in _LOG_ODDS:
+            losses = _cross_entropy(found, low)
+        else:
+            nearest = found.detach().clamp(low, high)
+            losses = 2 * functional.huber_loss(found, nearest, reduction="none", delta=1.5)
+        if name == "assessment":
+            losses = losses * labels["assessment_weights"]
+        total += SENTENCE_LOSS_WEIGHTS[name] * losses[~bounds[:, 0].isnan()].sum()
+    return total
 
 
-def _imitation(outputs: Outputs, wanted: Tensor, scales: Tensor) -> Tensor:
-    found = torch.cat([outputs.sentence, outputs.summary], 2)[:, 0, : wanted.shape[1]]
-    gaps = (found - wanted.nan_to_num()).square() * ~wanted.isnan()
-    of_sentence, of_summary = gaps[:, : len(scales)], gaps[:, len(scales) :]
-    return (of_sentence @ scales + _SUMMARY_WEIGHT * of_summary.sum(1)).mean()
+def _subword_loss(outputs: Outputs, labels: Mapping[str, Tensor]) -> Tensor:
+    total = 0
+    for column, name in enumerate(HEADS.subword_names):
+        tags = labels["tags"][..., column]
+        losses = _cross_entropy(outputs.subwords[..., column], tags.nan_to_num())
+        losses = losses * labels["tag_weights"][:, None]
+        if name == ERROR_TAG:
+            losses = losses * torch.where(tags > 0, labels["error_weights"][:, None], 1)
+        total += SUBWORD_LOSS_WEIGHTS[name] * losses[~tags.isnan()].sum()
+    return total
 
 
-def _subword_loss(outputs: Outputs, batch: Batch) -> Tensor:
-    wanted = torch.stack([batch["bad"].float(), batch["confidence"] / 100], 2)
-    return (_cross_entropy(outputs.subwords, wanted.clamp(0)) * (wanted >= 0)).sum(2).mean()
-
-
-def _cross_entropy(odds: Tensor, wanted: Tensor) -> Tensor:
-    return functional.binary_cross_entropy_with_logits(odds, wanted, reduction="none")
+def _cross_entropy(log_odds: Tensor, wanted: Tensor) -> Tensor:
+    return functional.binary_cross_entropy_with_logits(log_odds, wanted, reduction="none")

@@ -1,75 +1,108 @@
 """Pool every kind of example, keeping out what must stay unseen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
-
-from refree.neural.subwords import Subwords
-from training import sets
-from training.corruptions import Corrupter, Neighbours
-from training.examples import Example, key_of, share_of
+from training import parallel, sets
+from training.examples import Example, Family, key_of, share_of
+from training.parallel import Parallel
+from training.synthetic.families import HELD_OUT_GENERATORS, Generator, Lexicon
+from training.synthetic.words import WordVectors
 
 HELD_OUT_SHARE = 0.08
 """Documents or sentences that are not trained on, to choose settings and calibrate."""
 
+SYNTHETIC_FAMILIES = {
+    "good": 14_000,
+    "edited": 16_000,
+    "substituted": 2500,
+    "near sentence": 4000,
+    "near string": 5000,
+    "paraphrase": 2000,
+    "lost sentence": 1000,
+    "slip": 1500,
+    "failure": 5000,
+    "adaptation": 600,
+}
 
-def pool(data: Path, subwords: Subwords, vectors: Any) -> tuple[list[Example], list[bool]]:
-    """Return the examples, and which of them are not to be trained on."""
-    examples: list[Example] = []
-    held_out: list[bool] = []
-    parts = split(sets.labelled(data), sets.good_translations(data), sets.barred_sentences(data))
-    for held, (labelled, good) in parts.items():
-        own = [*labelled, *Corrupter(good, _neighbours(subwords, vectors), seed=0).examples()]
-        own += sets.unseen(data) if held else ()
-        examples, held_out = examples + own, held_out + [held] * len(own)
-    return examples, held_out
+
+class Pool(NamedTuple):
+    training: list[Family]
+    held_out: list[Family]
+
+
+class Part(NamedTuple):
+    rated: list[Example]
+    parallel: list[Parallel]
+
+
+def pool(data: Path, vectors: WordVectors) -> Pool:
+    training, held_out = split(sets.rated(data), _human_text(data), sets.barred_sentences(data))
+    for part in (training, held_out):
+        part.parallel.extend(_faultless(part.rated))
+    lexicon = Lexicon(training.parallel, parallel.antonyms(data), vectors)
+    for_training = Generator(training.parallel, lexicon, seed=0, without=HELD_OUT_GENERATORS)
+    for_settings = Generator(held_out.parallel, lexicon, seed=1)
+    fewer = {kind: round(count * HELD_OUT_SHARE) for kind, count in SYNTHETIC_FAMILIES.items()}
+    return Pool(
+        [*_singly(training.rated), *for_training.families(SYNTHETIC_FAMILIES)],
+        [*_singly(chain(held_out.rated, sets.unseen(data))), *for_settings.families(fewer)],
+    )
 
 
 def split(
-    labelled: Iterable[Example], good: Iterable[Example], barred: set[str]
-) -> dict[bool, tuple[list[Example], list[Example]]]:
-    """Drop what holds a barred sentence on either side, and sort the rest by being held out."""
-    kinds = [[e for e in examples if not _keys(e) & barred] for examples in (labelled, good)]
-    # The sets share sentences, so a sentence held out from one is held out from all.
-    in_documents = {key_of(example.source) for example in kinds[0] if example.kind == "mlqe"}
-    held = {
-        key
-        for example in chain(*kinds)
-        if (key := key_of(example.source)) not in in_documents or example.kind == "mlqe"
-        if share_of(example.group if example.kind == "mlqe" else key) < HELD_OUT_SHARE
-    }
-    parts: dict[bool, tuple[list[Example], list[Example]]] = {False: ([], []), True: ([], [])}
-    for kind, examples in enumerate(kinds):
-        for example in examples:
-            parts[bool(_keys(example) & held)][kind].append(example)
-    return parts
+    rated: Iterable[Example], human: Iterable[Parallel], barred: set[str]
+) -> tuple[Part, Part]:
+    """Drop what holds a barred sentence, and return the parts for training and held out."""
+    examples = [(example, key_of(example.source), key_of(example.target)) for example in rated]
+    # The sets share sentences, so a sentence held out from one is held out from all. MLQE is held
+    # out by document, and other text by sentence.
+    in_documents = set()
+    in_held_documents = set()
+    for example, source, _ in examples:
+        if example.kind == "mlqe":
+            in_documents.add(source)
+            if share_of(example.group) < HELD_OUT_SHARE:
+                in_held_documents.add(source)
+
+    def is_held_out(key: str) -> bool:
+        return key in in_held_documents if key in in_documents else share_of(key) < HELD_OUT_SHARE
+
+    training, held_out = Part([], []), Part([], [])
+    held_sources = {source for _, source, _ in examples if is_held_out(source)}
+    for example, source, target in examples:
+        if source not in barred and target not in barred:
+            is_held = source in held_sources or target in held_sources
+            (held_out if is_held else training).rated.append(example)
+    for row in human:
+        key = key_of(row.english)
+        if key not in barred:
+            (held_out if is_held_out(key) else training).parallel.append(row)
+    return training, held_out
 
 
-def _keys(example: Example) -> set[str]:
-    """A pair without English remembers its English original as its group."""
-    return {key_of(text) for text in (example.source, example.target, example.group) if text}
+def _human_text(data: Path) -> Iterator[Parallel]:
+    for corpus in parallel.MULTIWAY:
+        yield from parallel.multiway(data, corpus)
+    for corpus, language in (("geneval", "de"), ("geneval", "es")):
+        yield from parallel.bilingual(data, corpus, language)
+    # The German part of Tatoeba is large, and is wanted for its paraphrases.
+    german = list(parallel.bilingual(data, "tatoeba", "de"))
+    yield from chain.from_iterable(parallel.paraphrases(german, "de"))
 
 
-def _neighbours(subwords: Subwords, vectors: Any) -> Neighbours:
-    def find(words: list[str]) -> dict[str, list[str]]:
-        pieces = {word: subwords.ids(word) for word in words}
-        words = [word for word in words if 1 <= len(pieces[word]) <= 1 + (len(word) == 2)][:15_000]
-        units = np.array([vectors[pieces[word]].mean(axis=0) for word in words])
-        units -= units.mean(axis=0)
-        units /= np.linalg.norm(units, axis=1, keepdims=True)
-        found = {}
-        for start in range(0, len(words), 1000):
-            nearest = np.argpartition(-units[start : start + 1000] @ units.T, 16)[:, :16]
-            for word, row in zip(words[start:], nearest, strict=False):
-                # Words that begin alike are mostly forms of one word.
-                found[word] = [
-                    other
-                    for other in (words[index] for index in sorted(row))
-                    if other[:3].lower() != word[:3].lower() and other.istitle() == word.istitle()
-                ]
-        return found
+def _faultless(rated: list[Example]) -> Iterator[Parallel]:
+    """Yield translations, mostly by machines, in which no rater or post-editor found an error."""
+    for example in rated:
+        is_unmarked = example.kind in sets.EXPERT.values() and example.label == 0
+        is_unedited = example.bounds.get("hter") == (0, 0) and example.assessment >= 88
+        if is_unmarked or is_unedited:
+            languages = example.pair.split("-")
+            texts = dict(zip(languages, (example.source, example.target), strict=True))
+            yield Parallel(example.kind, texts)
 
-    return find
+
+def _singly(examples: Iterable[Example]) -> list[Family]:
+    return [[example] for example in examples]

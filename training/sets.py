@@ -1,156 +1,167 @@
-"""Read the public data. Only sets whose stated licence allows commercial use are trained on."""
+"""Read the rated sets. Only those whose stated licence allows commercial use are trained on."""
 
 import gzip
 import json
 import math
 import random
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
 from pathlib import Path
 from statistics import fmean, pstdev
 from typing import Any
 
-import regex
 from rapidfuzz.distance import Levenshtein
 
-from training.examples import ASSESSMENT_SPREAD, Example, Span, exactly, key_of, standard
+from training.examples import ASSESSMENT_SPREAD, Example, Span, Tags, exactly, key_of, standard
 
-POST_EDITED = ("wmt18-hter", "wmt19-hter", "autodesk")
-PARALLEL = (
-    "tatoeba.en-de",
-    "tatoeba.en-es",
-    "geneval.*",
-    "tico19.*",
-    "ntrex.*",
-    "flores1.*",
-)
 CREDIT = (
     "MLQE-PE, WMT18, WMT19 and WMT21 quality estimation, Autodesk post-edits, Google's expert MQM, "
-    "Tatoeba, MT-GenEval, TICO-19, NTREX and FLoRes v1"
+    "Amazon's biomedical MQM, Tatoeba, MT-GenEval, TICO-19, NTREX, FLoRes, FLORES-200, WMT24++, "
+    "Android, Chromium and Open English WordNet"
 )
+EXPERT = {"expert-mqm-spans": "mqm", "bio-mqm-spans": "bio"}
+"""The sets with experts' error spans, and their examples' kind."""
 UNSEEN = ("wmt23-da", "wmt22-mqm", "wmt12")
 """Sets with no stated licence. Their training splits only show how a design fares on new pairs."""
 
-_MOST_FROM_A_CORPUS = 12_000
 _MOST_UNSEEN = 2000
-_WORD = regex.compile(r"\S+")
+_MEANING_CATEGORIES = ("Accuracy", "Terminology", "Non-translation", "Unintelligible")
+_OMISSION = "Accuracy/Omission"
+# Experts mark far fewer words than post-editors change, and one threshold has to serve both.
+_EXPERT_ERROR_WEIGHT = 2
+# MLQE's guidelines keep scores of 50 or less for major errors.
+_SURELY_MAJOR_BELOW, _SURELY_SOUND_ABOVE = 40, 88
 
 Row = dict[str, Any]
 
 
-def _rows(path: Path) -> list[Row]:
+def read_rows(path: Path) -> list[Row]:
     with gzip.open(path, "rt", encoding="utf-8") as file:
         return [json.loads(line) for line in file]
 
 
-def _training_splits(data: Path, name: str) -> Iterator[tuple[str, list[Row]]]:
-    paths = sorted((data / "qe" / name).glob("*.train.jsonl.gz"))
+def splits(data: Path, name: str, split: str = "train") -> Iterator[tuple[str, list[Row]]]:
+    """Yield each language pair of a set with its rows."""
+    paths = sorted((data / "qe" / name).glob(f"*.{split}.jsonl.gz"))
     if not paths:
-        raise SystemExit(f"{data / 'qe' / name} holds no training split. Name the data folder.")
+        raise SystemExit(f"{data / 'qe' / name} holds no {split} split. Name the data folder.")
     for path in paths:
-        yield path.name.partition(".")[0], _rows(path)
+        yield path.name.partition(".")[0], read_rows(path)
 
 
 def barred_sentences(data: Path) -> set[str]:
     """Return the keys of every source in a dev or test split, and of the unseen sets' sources."""
-    paths = [path for split in ("dev", "test") for path in data.rglob(f"*.{split}.jsonl.gz")]
-    paths += [path for name in UNSEEN for path in (data / "qe" / name).glob("*.jsonl.gz")]
-    return {key_of(row["source"]) for path in paths for row in _rows(path) if "source" in row}
+    patterns = ["qe/*/*.dev", "qe/*/*.test", "sts/*.dev", *(f"qe/{name}/*" for name in UNSEEN)]
+    paths = {path for pattern in patterns for path in data.glob(f"{pattern}.jsonl.gz")}
+    sources = {row["source"] for path in paths for row in read_rows(path)}
+    for path in data.glob("multiway/*.dev.jsonl.gz"):
+        sources.update(row["texts"]["en"] for row in read_rows(path))
+    return set(map(key_of, sources))
 
 
-def labelled(data: Path) -> Iterator[Example]:
+def rated(data: Path) -> Iterator[Example]:
     yield from _mlqe(data)
-    for pair, rows in _training_splits(data, "mlqe-critical"):
+    for pair, rows in splits(data, "mlqe-critical"):
         for row in rows:
-            bounds = exactly(critical=row["label"])
+            is_critical = row["label"]
+            bounds = exactly(critical=is_critical)
+            if is_critical:
+                bounds |= exactly(risk=1)
             yield Example(
-                "critical", pair, row["source"], row["target"], bounds, label=-row["label"]
+                "critical", pair, row["source"], row["target"], bounds, label=-is_critical
             )
-    for name in POST_EDITED:
-        for pair, rows in _training_splits(data, name):
-            for row in rows:
-                source, target, hter = row["source"], row["target"], min(row["hter"], 1)
-                bad = _edited_words(target, row["post_edit"])
-                yield Example(
-                    "edited", pair, source, target, exactly(hter=hter), None, bad, label=-hter
-                )
-    for pair, rows in _training_splits(data, "expert-mqm"):
-        penalties = defaultdict(list)
-        for row in rows:
-            penalties[row["source"], row["target"]].append(row["label"])
-        for texts, found in penalties.items():
-            penalty = fmean(found)
-            yield Example("mqm", pair, *texts, exactly(mqm=math.log1p(penalty)), label=-penalty)
+    for name, kind in EXPERT.items():
+        for pair, rows in splits(data, name):
+            distinct = {(row["source"], row["target"]): row for row in rows}
+            yield from (expert_example(kind, pair, row) for row in distinct.values())
 
 
 def unseen(data: Path) -> Iterator[Example]:
     for name in UNSEEN:
-        for pair, rows in _training_splits(data, name):
+        for pair, rows in splits(data, name):
             for row in random.Random(0).sample(rows, min(len(rows), _MOST_UNSEEN)):
                 label = row.get("z", row["label"])
                 yield Example(name, pair, row["source"], row["target"], label=label)
 
 
-def good_translations(data: Path) -> Iterator[Example]:
-    """Yield human translations, post-edits and translations in which experts found no fault."""
-    draw = random.Random(0)
+def expert_example(kind: str, pair: str, row: Row) -> Example:
+    """A word is in error if any rater marked it. `risk` is the share of raters who saw one."""
+    example = Example(kind, pair, row["source"], row["target"], label=-row["label"])
+    example.error_weight = _EXPERT_ERROR_WEIGHT
+    example.bounds = exactly(mqm=math.log1p(row["label"]))
+    alarmed = {span["rater"] for span in row["spans"] if _is_major(span) and _is_of_meaning(span)}
+    # An error that has no place may be a major omission, and may lie in any word.
+    is_complete = not row["unplaced"]
+    if alarmed or is_complete:
+        example.bounds |= exactly(risk=len(alarmed) / row["raters"])
+    elsewhere = 0 if is_complete else None
 
-    def some(examples: list[Example], most: int) -> list[Example]:
-        # A run of lines, so that neighbours in a document stay neighbours.
-        start = draw.randrange(max(len(examples) - most, 0) + 1)
-        return examples[start : start + most]
+    errors = sorted((span for span in row["spans"] if span["side"] == "target"), key=_is_major)
+    example.target_tags = {
+        "bad": Tags.at(map(_place, errors), elsewhere=elsewhere),
+        "major": Tags([(_place(span), _is_major(span)) for span in errors], None),
+        "accuracy": Tags([(_place(span), _is_of_meaning(span)) for span in errors], None),
+    }
+    omissions = [span for span in row["spans"] if span["category"] == _OMISSION]
+    if all(span["side"] == "source" for span in omissions):
+        example.source_tags = {"omitted": Tags.at(map(_place, omissions), elsewhere=elsewhere)}
+    return example
 
-    for pattern in PARALLEL:
-        by_english: dict[str, dict[str, str]] = defaultdict(dict)
-        for path in sorted((data / "parallel").glob(f"{pattern}.tsv.gz")):
-            pair = path.name.split(".")[1]
-            with gzip.open(path, "rt", encoding="utf-8", newline="\n") as file:
-                lines = [Example("human", pair, *line.rstrip("\n").split("\t")) for line in file]
-            if len(lines) > _MOST_FROM_A_CORPUS:
-                lines = draw.sample(lines, _MOST_FROM_A_CORPUS)
-            yield from lines
-            for line in lines:
-                by_english[line.source][pair[3:]] = line.target
-        for english, texts in by_english.items():
-            choices = list(combinations(texts, 2))
-            for one, other in draw.sample(choices, min(len(choices), 2)):
-                yield Example("human", f"{one}-{other}", texts[one], texts[other], group=english)
-    for name in ("mlqe-pe", *POST_EDITED):
-        for pair, rows in _training_splits(data, name):
-            edits = [Example("post-edit", pair, row["source"], row["post_edit"]) for row in rows]
-            yield from some(edits, 7000 if name in ("mlqe-pe", "autodesk") else 4000)
-    for pair, rows in _training_splits(data, "expert-mqm"):
-        faultless = {(row["source"], row["target"]): 0 for row in rows if row["label"] < 0.5}
-        yield from some([Example("human", pair, *texts) for texts in faultless], 6000)
+
+def _place(span: Row) -> Span:
+    return span["start"], span["end"]
+
+
+def _is_major(span: Row) -> bool:
+    return span["severity"] != "minor"
+
+
+def _is_of_meaning(span: Row) -> bool:
+    return span["category"].startswith(_MEANING_CATEGORIES)
 
 
 def _mlqe(data: Path) -> Iterator[Example]:
     """Join each assessed segment with its tokenised, post-edited twin."""
-    edits = dict(_training_splits(data, "mlqe-pe"))
-    for pair, rows in _training_splits(data, "mlqe-da"):
+    edits = dict(splits(data, "mlqe-pe"))
+    for pair, rows in splits(data, "mlqe-da"):
         twins = {(key_of(row["source"]), key_of(row["target"])): row for row in edits[pair]}
-        (mean, spread), (z_mean, z_spread), (sure_mean, sure_spread) = (
-            (fmean(values), pstdev(values))
-            for values in ([row[name] for row in rows] for name in ("label", "z", "model_score"))
-        )
+        mean, spread = _mean_and_spread(rows, "label")
+        z_mean, z_spread = _mean_and_spread(rows, "z")
+        confidence_mean, confidence_spread = _mean_and_spread(rows, "model_score")
         for row in rows:
             # `z` is free of each rater's habits; this puts it back on the pair's own scale.
             assessment = mean + spread * (row["z"] - z_mean) / z_spread
-            confidence = (row["model_score"] - sure_mean) / sure_spread
+            confidence = (row["model_score"] - confidence_mean) / confidence_spread
             bounds = exactly(assessment=standard(assessment), confidence=confidence)
+            if not _SURELY_MAJOR_BELOW <= assessment <= _SURELY_SOUND_ABOVE:
+                bounds |= exactly(risk=assessment < _SURELY_MAJOR_BELOW)
             example = Example("mlqe", pair, row["source"], row["target"], bounds, label=row["z"])
             # Pairs whose scores vary little would otherwise count for little.
-            example.weight, example.group = ASSESSMENT_SPREAD / spread, f"{pair} {row['group']}"
+            example.assessment_weight = ASSESSMENT_SPREAD / spread
+            example.group = f"{pair} {row['group']}"
             example.assessment = row["label"]
-            pieces = row["model_tokens"].replace("@@", "")
-            found = zip(_locate(pieces, example.target), row["model_logprobs"], strict=False)
-            example.confidences = [(span, math.exp(value)) for span, value in found]
+            pieces = _locate(row["model_tokens"].replace("@@", ""), example.target)
+            probabilities = zip(pieces, map(math.exp, row["model_logprobs"]), strict=False)
+            example.target_tags["confidence"] = Tags(list(probabilities), None)
             if twin := twins.get((key_of(example.source), key_of(example.target))):
-                bounds |= exactly(hter=min(twin["hter"], 1))
-                example.bad_source = _tagged(twin["source"], twin["source_tags"], example.source)
-                example.bad_target = _tagged(twin["target"], twin["tags"], example.target)
+                _add_post_edit(example, twin)
             yield example
+
+
+def _add_post_edit(example: Example, twin: Row) -> None:
+    example.bounds |= exactly(hter=min(twin["hter"], 1))
+    in_source = _tagged(twin["source"], twin["source_tags"], example.source)
+    if in_source is not None:
+        example.source_tags["bad"] = Tags.at(in_source)
+        # A source word that needed no edit was not left out.
+        example.source_tags["omitted"] = Tags.at(in_source, value=math.nan)
+    in_target = _tagged(twin["target"], twin["tags"], example.target)
+    if in_target is not None:
+        example.target_tags["bad"] = Tags.at(in_target)
+
+
+def _mean_and_spread(rows: list[Row], column: str) -> tuple[float, float]:
+    values = [row[column] for row in rows]
+    return fmean(values), pstdev(values)
 
 
 def _locate(tokenised: str, text: str) -> list[Span]:
@@ -174,9 +185,3 @@ def _tagged(tokenised: str, tags: list[str], text: str) -> list[Span] | None:
     if len(spans) != len(tags):
         return None
     return [span for span, tag in zip(spans, tags, strict=True) if tag == "BAD"]
-
-
-def _edited_words(target: str, post_edit: str) -> list[Span]:
-    words = list(_WORD.finditer(target))
-    edits = Levenshtein.editops([word[0] for word in words], post_edit.split())
-    return [words[edit.src_pos].span() for edit in edits if edit.tag != "insert"]

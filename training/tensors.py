@@ -1,110 +1,114 @@
 """Examples as arrays of subwords, and batches of them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, count, islice
+from typing import NamedTuple
 
 import numpy as np
 
+from refree._util.arrays import Array
 from refree.neural.architecture import layout
 from refree.neural.subwords import Subwords
-from training.plans import HEADS
+from training.examples import Example, Family, Tags
+from training.plans import HEADS, Plan
 
-Array = Any
-MOST_SUBWORDS = 256
+MOST_SUBWORDS = 200
 
 
-@dataclass(frozen=True)
-class Tensors:
-    """A row is a source and its target. Subwords of all rows lie end to end."""
+class Encoded(NamedTuple):
+    """A source and then its target, each between the start and end symbols."""
 
+    example: Example
     ids: Array
-    bad: Array
-    """1 for a subword in error, 0 for a sound one, -1 if unknown."""
-    confidence: Array
-    """The translating system's probability in percent, or -1."""
-    lengths: Array
-    source_lengths: Array
-    bounds: Array
-    """(row, sentence output, low and high); NaN if unknown."""
-    weights: Array
-    labels: Array
-    kinds: Array
-    pairs: Array
-    held_out: Array
-    indices: Array
-    """Each row's place among the pooled examples."""
-
-    def group(self, rows: Array, subwords: int, draw: Any) -> list[Array]:
-        """Group rows of like length into batches of about so many subwords, in a random order."""
-        batches = []
-        for start in range(0, len(rows), 20_000):
-            pool = rows[start : start + 20_000]
-            # The jitter mixes sets that differ in length.
-            pool = pool[np.argsort(self.lengths[pool] * draw.uniform(0.9, 1.1, len(pool)))]
-            ends = np.flatnonzero(np.diff(np.cumsum(self.lengths[pool]) // subwords)) + 1
-            found = np.split(pool, ends)
-            batches += [found[index] for index in draw.permutation(len(found))]
-        return batches
-
-    def padded(self, batches: Sequence[Array]) -> Iterator[dict[str, Array]]:
-        starts = np.cumsum(self.lengths) - self.lengths
-        for rows in batches:
-            lengths = self.lengths[rows]
-            columns = np.arange(-(-lengths.max() // 8) * 8)
-            present = columns < lengths[:, None]
-            index = np.where(present, starts[rows, None] + columns, 0)
-            yield {
-                "ids": self.ids[index],
-                **layout(len(columns), lengths, self.source_lengths[rows]),
-                "bad": np.where(present, self.bad[index], -1),
-                "confidence": np.where(present, self.confidence[index], -1),
-                "bounds": self.bounds[rows],
-                "weights": self.weights[rows],
-                "indices": self.indices[rows],
-            }
+    target_start: int
+    tags: Array
+    """(subword, subword output); NaN if unknown."""
 
 
-def encode(examples: Sequence[Any], held_out: Sequence[bool], subwords: Subwords) -> Tensors:
-    """Leave out the few pairs that are too long for a window."""
-    kept, ids, bad, confidence, splits = [], [], [], [], []
-    start, end = [subwords.START], [subwords.END]
-    for index, example in enumerate(examples):
-        source, target = subwords.ids(example.source), subwords.ids(example.target)
-        if len(source) + len(target) + 4 > MOST_SUBWORDS:
-            continue
-        kept.append(index)
-        splits.append(len(source) + 2)
-        ids.append(np.concatenate([start, source, end, start, target, end], dtype=np.int32))
-        offsets = subwords.offsets(example.target)
-        source_tags = _tags(subwords.offsets(example.source), example.bad_source)
-        bad.append(np.concatenate([source_tags, _tags(offsets, example.bad_target)]))
-        sure = [(span, round(100 * value)) for span, value in example.confidences or ()]
-        confidence.append(np.append(np.full(splits[-1], -1, np.int8), _paint(offsets, sure, -1)))
-    rows = [examples[index] for index in kept]
-    bounds = [[row.bounds.get(name, (np.nan,) * 2) for name in HEADS.sentence] for row in rows]
-    return Tensors(
-        *map(np.concatenate, (ids, bad, confidence)),
-        np.array([len(row) for row in ids]),
-        np.array(splits),
-        np.array(bounds, np.float32),
-        np.array([row.weight for row in rows], np.float32),
-        np.array([row.label for row in rows], np.float32),
-        np.array([row.kind for row in rows]),
-        np.array([row.pair for row in rows]),
-        np.array(held_out)[kept],
-        np.array(kept),
+def encode(example: Example, subwords: Subwords) -> Encoded:
+    source, target = (
+        np.concatenate([[subwords.START], subwords.ids(text), [subwords.END]], dtype=np.int32)
+        for text in (example.source, example.target)
     )
+    tags = [
+        _subword_tags(subwords.offsets(example.source), example.source_tags),
+        _subword_tags(subwords.offsets(example.target), example.target_tags),
+    ]
+    return Encoded(example, np.concatenate([source, target]), len(source), np.concatenate(tags))
 
 
-def _tags(offsets: list[tuple[int, int]], spans: Any) -> Array:
-    return _paint(offsets, [(span, 1) for span in spans or ()], -1 if spans is None else 0)
+def padded(rows: Sequence[Encoded]) -> dict[str, Array]:
+    """Return the network's inputs, with `ids` for the word vectors, and the labels."""
+    lengths = np.array([len(row.ids) for row in rows])
+    ids = np.zeros((len(rows), lengths.max()), np.int64)
+    tags = np.full((*ids.shape, len(HEADS.subword_names)), np.nan, np.float32)
+    for index, row in enumerate(rows):
+        ids[index, : len(row.ids)] = row.ids
+        tags[index, : len(row.ids)] = row.tags
+    examples = [row.example for row in rows]
+    unknown = (np.nan, np.nan)
+    labels = {
+        "bounds": [[one.bounds.get(name, unknown) for name in HEADS.sentence] for one in examples],
+        "assessment_weights": [one.assessment_weight for one in examples],
+        "tag_weights": [one.tag_weight for one in examples],
+        "error_weights": [one.error_weight for one in examples],
+    }
+    return {
+        "ids": ids,
+        "tags": tags,
+        **layout(ids.shape[1], lengths, np.array([row.target_start for row in rows])),
+        **{name: np.array(values, np.float32) for name, values in labels.items()},
+    }
 
 
-def _paint(offsets: list[tuple[int, int]], values: Any, default: int) -> Array:
-    """Give each subword the value of the span that it ends in; the two symbols get -1."""
+def batches(plan: Plan, families: Sequence[Family], subwords: Subwords) -> Iterator[list[Encoded]]:
+    """Yield a plan's batches. Each round takes the next families of every kind."""
+    streams = {
+        kind: _shuffled_for_ever([one for one in families if one[0].kind == kind], plan.seed)
+        for kind in plan.mix
+    }
+
+    def one_round(number: int) -> list[list[Encoded]]:
+        drawn = chain.from_iterable(islice(streams[kind], n) for kind, n in plan.mix.items())
+        encoded = [[encode(example, subwords) for example in family] for family in drawn]
+        fitting = [family for family in encoded if _longest(family) <= MOST_SUBWORDS]
+        return grouped(fitting, plan.batch_subwords, np.random.default_rng([plan.seed, number]))
+
+    return islice(chain.from_iterable(map(one_round, count())), plan.steps)
+
+
+def grouped(
+    families: Sequence[list[Encoded]], subwords: int, draw: np.random.Generator
+) -> list[list[Encoded]]:
+    """Put families of similar length into batches of about so many subwords, in a random order."""
+    lengths = np.array([_longest(family) for family in families])
+    order = np.argsort(lengths + draw.random(len(families)))
+    sizes = np.array([len(family) for family in families]) * lengths
+    ends = np.flatnonzero(np.diff(np.cumsum(sizes[order]) // subwords)) + 1
+    groups = np.split(order, ends)
+    return [
+        [row for index in groups[place] for row in families[index]]
+        for place in draw.permutation(len(groups))
+    ]
+
+
+def _shuffled_for_ever(families: Sequence[Family], seed: int) -> Iterator[Family]:
+    draw = np.random.default_rng(seed)
+    while families:
+        yield from (families[index] for index in draw.permutation(len(families)))
+
+
+def _longest(family: Sequence[Encoded]) -> int:
+    return max(len(row.ids) for row in family)
+
+
+def _subword_tags(offsets: list[tuple[int, int]], tags: Mapping[str, Tags]) -> Array:
+    """Give each subword the label of its last character. The two symbols get none."""
     lasts = [end - 1 for _, end in offsets]
-    characters = np.full(max(lasts, default=0) + 2, default, np.int8)
-    for (start, end), value in values:
-        characters[start:end] = value
-    return np.array([-1, *characters[lasts].tolist(), -1], np.int8)
+    found = np.full((len(offsets) + 2, len(HEADS.subword_names)), np.nan, np.float32)
+    for name, (spans, elsewhere) in tags.items():
+        characters = np.full(max(lasts, default=0) + 1, elsewhere, np.float32)
+        for (start, end), value in spans:
+            characters[start:end] = value
+        found[1:-1, HEADS.subword_names.index(name)] = characters[lasts]
+    return found

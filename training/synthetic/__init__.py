@@ -1,0 +1,1 @@
+"""Synthetic examples: human translations, and copies of them with one change."""
