@@ -15,6 +15,7 @@ _RANGES = ".ranges"
 _FUNCTIONS = {
     "gelu": functional.gelu,
     "sigmoid": torch.sigmoid,
+    "tanh": torch.tanh,
     "log": torch.log,
     "softmax": lambda x: x.softmax(-1),
 }

@@ -27,6 +27,7 @@ Tensor = Any
 
 ARCHITECTURE_VERSION = 1
 READER_HEAD_WIDTH = 64
+ENTAILMENT_CLASSES = 3
 # Subtracted before a softmax or a maximum, to mask a position.
 _MASK = 1e4
 _SHARPNESS = 20.0
@@ -79,7 +80,7 @@ class Operations(Protocol):
     def attend(self, qkv: Tensor, bias: Tensor, head_width: int) -> Tensor: ...
     def drop(self, x: Tensor) -> Tensor: ...
     def apply(self, function: str, x: Tensor) -> Tensor:
-        """Gelu, sigmoid or log of each element, or softmax along the last axis."""
+        """Gelu, sigmoid, tanh or log of each element, or softmax along the last axis."""
 
     def sum(self, x: Tensor, axis: int) -> Tensor: ...
     def length(self, x: Tensor) -> Tensor: ...
@@ -175,6 +176,25 @@ def embed(ops: Operations, shape: Shape, inputs: Inputs) -> Tensor:
     for layer in range(shape.layers):
         x = _layer(ops, f"encoder.{layer}", x, bias, shape.encoder.width, shape.encoder.head_width)
     return ops.sum(x, 1)
+
+
+def entail(ops: Operations, shape: Shape, inputs: Inputs) -> Tensor:
+    """Run an entailment classifier on rows that hold a premise and its hypothesis as one source.
+
+    Return the mean vector after each of `matched_layers` and after the last, then the last vector
+    of the start symbol, and then the logits of contradiction, neutral and entailment.
+    """
+    x, width = _with_positions(ops, inputs), shape.encoder.width
+    bias = (inputs.source @ inputs.source.mT - 1) * _MASK
+    means = []
+    for layer in range(shape.layers):
+        x = _layer(ops, f"encoder.{layer}", x, bias, width, shape.encoder.head_width)
+        if layer + 1 in (*shape.matched_layers, shape.layers):
+            means.append(ops.sum(x * inputs.source, 1) / ops.sum(inputs.source, 1))
+    start = ops.apply("softmax", inputs.places.mT * -(_MASK**2)) @ x
+    pooled = ops.apply("tanh", ops.linear("encoder.pooler", start, width, exact=True))
+    logits = ops.linear("encoder.classifier", pooled, ENTAILMENT_CLASSES, exact=True)
+    return ops.join([*means, start, logits])
 
 
 def _with_positions(ops: Operations, inputs: Inputs) -> Tensor:

@@ -60,4 +60,17 @@ ENCODERS = {
         # Those of XLM-R, from which it descends.
         more_languages="br om ps sa sd",
     ),
+    "xnli": Encoder(
+        "joeddav/xlm-roberta-large-xnli",
+        "b227ee8435ceadfa86dc1368a34254e2838bf242",
+        {
+            WEIGHTS: "8869b0c99ad35ec8a8c92434b54383d2dfd7db8cd460e28b9944a407e3a423e4",
+            SentencePiece.FILE: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
+        },
+        size="2.2 GB",
+        width=1024,
+        head_width=64,
+        subwords=SentencePiece,
+        more_languages="br om ps sa sd",
+    ),
 }
