@@ -9,8 +9,8 @@ from sklearn.metrics import roc_auc_score
 
 import refree
 from experiments import datasets
+from experiments.measures import print_figures
 from experiments.pilot import encode
-from experiments.pretrained import print_figures
 
 LANGUAGES, PAIRS = ("de", "es", "ru"), 150
 

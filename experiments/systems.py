@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 import refree
-from experiments.pretrained import Row, print_figures, rows_by_pair
+from experiments.measures import Row, print_figures, rows_by_pair
 from refree.workflows.compare import SIGNIFICANCE, ranking
 
 # One system of a pair was rated on few sources, which would leave few for all.

@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 
 import refree
-from experiments.pretrained import print_figures, rows_by_pair, score_rows
+from experiments.measures import print_figures, rows_by_pair, score_rows
 from refree.metrics.risk import loosest_threshold
 from refree.workflows.triage import merit_of
 

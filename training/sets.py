@@ -11,7 +11,16 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from training.examples import ASSESSMENT_SPREAD, Example, Span, Tags, exactly, key_of, standard
+from training.examples import (
+    ASSESSMENT_SPREAD,
+    Example,
+    Span,
+    Tags,
+    exactly,
+    key_of,
+    share_of,
+    standard,
+)
 
 CREDIT = (
     "MLQE-PE, WMT18, WMT19 and WMT21 quality estimation, Autodesk post-edits, Google's expert MQM, "
@@ -22,6 +31,8 @@ EXPERT = {"expert-mqm-spans": "mqm", "bio-mqm-spans": "bio"}
 """The sets with experts' error spans, and their examples' kind."""
 UNSEEN = ("wmt23-da", "wmt22-mqm", "wmt12")
 """Sets with no stated licence. Their training splits only show how a design fares on new pairs."""
+MISLABELLED_PAIR = "en-ar"
+"""Its raters in news25-esa judged whether the Arabic was Egyptian, which no source says."""
 
 _MOST_UNSEEN = 2000
 _MEANING_CATEGORIES = ("Accuracy", "Terminology", "Non-translation", "Unintelligible")
@@ -56,6 +67,11 @@ def barred_sentences(data: Path) -> set[str]:
     for path in data.glob("multiway/*.dev.jsonl.gz"):
         sources.update(row["texts"]["en"] for row in read_rows(path))
     return set(map(key_of, sources))
+
+
+def is_for_settings(row: Row) -> bool:
+    """Halve a set that may not be trained on: one half fits the scale, the other is reported."""
+    return share_of(str(row["group"])) < 0.5
 
 
 def rated(data: Path) -> Iterator[Example]:

@@ -46,7 +46,7 @@ _CORPUS_SHARES = {
     "mlqe": 6,
 }
 # These are drawn more often than the other languages, as more is translated into them.
-_MAJOR_WITH_SPACES = "de fr es it pt nl pl ru cs uk tr sv ar hi ko id vi ro fi da".split()
+_MAJOR_WITH_SPACES = ["de", "fr", "es", "it", "pt", "nl", "pl", "ru", "cs", "uk", "tr", "sv", "ar", "hi", "ko", "id", "vi", "ro", "fi", "da"]
 _MAJOR = {*_MAJOR_WITH_SPACES, "zh", "ja"}
 _MAJOR_WEIGHT = 6
 _FROM_ENGLISH_SHARE = 0.62
