@@ -19,7 +19,7 @@ import numpy as np
 from tabulate import tabulate
 
 from benchmarks.timing import run, use_cores
-from experiments.pretrained import rows_by_pair
+from experiments.measures import rows_by_pair
 
 Pair = tuple[str, str]
 

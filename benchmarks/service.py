@@ -50,7 +50,7 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, default=3000)
     given = parser.parse_args()
     # This loads scikit-learn, which would count in the memory of whoever imports `ask`.
-    from experiments.pretrained import rows_by_pair
+    from experiments.measures import rows_by_pair
 
     rows = [row for own in rows_by_pair("mlqe-da").values() for row in own]
     pairs = [

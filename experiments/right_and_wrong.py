@@ -1,4 +1,4 @@
-"""How well one threshold tells right translations from subtly wrong ones, and how the right score."""
+"""How human translations score, and how well one threshold tells them from subtly wrong ones."""
 
 import json
 import random
@@ -16,7 +16,7 @@ from training.parallel import INTERFACE, language_of
 
 _SENTENCE_CORPORA = ("ntrex", "flores200", "tico19", "tatoeba")
 _SENTENCES_A_PARAGRAPH = 4
-_LANGUAGES_SHOWN = ["ar", "de", "es", "fr", "hi", "ja", "ko", "pl", "pt", "ru", "sw", "th", "tr", "zh"]
+_LANGUAGES_SHOWN = ("ar", "de", "es", "fr", "hi", "ja", "ko", "pt", "ru", "sw", "th", "tr", "zh")
 
 
 def fluent_figures(trial: Trial) -> Figures:

@@ -14,18 +14,22 @@ from refree.neural import encoder_weights
 from refree.neural.architecture import run
 from refree.neural.download import fetch
 from refree.neural.encoders import ENCODERS, WEIGHTS, Encoder
+from refree.neural.entailment import Entailment
 from refree.neural.subwords import Subwords
-from training import first_stage
+from training import entailment, first_stage
+from training.examples import Example
 from training.fitting import fit, widen_ranges
 from training.network import TorchOperations
 from training.plans import HEADS, Plan
 from training.pooling import Pool, pool
 from training.synthetic.words import WordVectors
 from training.tensors import batches, padded
+from training.validation import validation_rows
 
 _Result = TypeVar("_Result")
 
 _BATCHES_FOR_RANGES = 20
+_PAIRS_A_STEP = 500
 
 
 class Rebuild:
@@ -34,6 +38,27 @@ class Rebuild:
 
     def weights(self, name: str, plan: Plan) -> dict[str, Array]:
         return self._step(name, partial(self._train, name, plan))
+
+    def entailment_features(self) -> tuple[dict[str, Array], Array]:
+        """Return the entailment model's ranges, and its features of the validation rows."""
+        encoder = entailment.SHAPE.encoder
+
+        def measure() -> dict[str, Array]:
+            subwords, words = self._subwords(encoder), _words(encoder)
+            return entailment.measure_ranges(self.pool.training, subwords, words, self.device)
+
+        ranges = self._step("entailment-ranges", measure)
+        headless = Entailment(entailment.SHAPE, ranges, heads=np.zeros((1, 1)))
+        pairs = [(example.source, example.target) for example in self.validation]
+        parts = [
+            self._step(f"entailment-{n}", partial(headless.features, pairs[n : n + _PAIRS_A_STEP]))
+            for n in range(0, len(pairs), _PAIRS_A_STEP)
+        ]
+        return ranges, np.concatenate(parts)
+
+    @cached_property
+    def validation(self) -> list[Example]:
+        return self._step("validation", lambda: validation_rows(self.pool.held_out))
 
     @cached_property
     def pool(self) -> Pool:

@@ -46,7 +46,10 @@ _CORPUS_SHARES = {
     "mlqe": 6,
 }
 # These are drawn more often than the other languages, as more is translated into them.
-_MAJOR_WITH_SPACES = ["de", "fr", "es", "it", "pt", "nl", "pl", "ru", "cs", "uk", "tr", "sv", "ar", "hi", "ko", "id", "vi", "ro", "fi", "da"]
+_MAJOR_WITH_SPACES = (
+    "de", "fr", "es", "it", "pt", "nl", "pl", "ru", "cs", "uk", "tr",
+    "sv", "ar", "hi", "ko", "id", "vi", "ro", "fi", "da",
+)  # fmt: skip
 _MAJOR = {*_MAJOR_WITH_SPACES, "zh", "ja"}
 _MAJOR_WEIGHT = 6
 _FROM_ENGLISH_SHARE = 0.62
@@ -260,9 +263,10 @@ class Generator:
         self._draw.shuffle(groups)
         for group in groups:
             one, other = (row.english for row in self._draw.sample(group, 2))
-            if len(differences(one, other)) > 1 and not self._neighbours.contrast(one, other):
-                if sides := self._sides(Parallel("tatoeba", by_english[one] | {"en": other})):
-                    yield [_right("paraphrase", *sides)]
+            if len(differences(one, other)) < 2 or self._neighbours.contrast(one, other):
+                continue
+            if sides := self._sides(Parallel("tatoeba", by_english[one] | {"en": other})):
+                yield [_right("paraphrase", *sides)]
 
     def _slip(self) -> Family | None:
         row = self._draw.choice(self._corpus())

@@ -11,7 +11,7 @@ from refree._util.storage import stored
 from refree._util.threads import map_in_order, one_blas_thread
 from refree.errors import InputError
 from refree.learning.feature_table import FeatureTable
-from refree.learning.intervals import Intervals, fit_intervals
+from refree.learning.intervals import Intervals, QuantileIntervals, fit_intervals
 from refree.learning.learners import Fitted
 from refree.learning.projection import TrainingSet
 from refree.learning.ridge import Linear
@@ -55,10 +55,10 @@ class Ensemble:
 @dataclass(frozen=True)
 class Estimator:
     ensemble: Ensemble
-    intervals: Intervals
+    intervals: Intervals | QuantileIntervals
 
     def accepts_features(self, columns: int, *, with_terms: bool) -> bool:
-        return self.intervals.projection.accepts(columns) and all(
+        return self.intervals.accepts_features(columns) and all(
             member.accepts_features(columns, with_terms=with_terms)
             for member in self.ensemble.members
         )
@@ -66,10 +66,10 @@ class Estimator:
     def predict(self, table: FeatureTable) -> tuple[Array, Array, Array]:
         """Return scores and the ends of their 90% intervals."""
         scores, scale = self.ensemble.predict(table), self.ensemble.scale
-        margins = self.intervals.half_widths(table.matrix, scores)
-        if np.isnan(scores + margins).any():
+        low, high = self.intervals.bounds(table.matrix, scores)
+        if np.isnan(low + high).any():
             raise damaged_model("its scores are not numbers")
-        return scores, scale.clip(scores - margins), scale.clip(scores + margins)
+        return scores, scale.clip(low), scale.clip(high)
 
 
 def fit_estimator(

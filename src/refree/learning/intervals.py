@@ -1,4 +1,4 @@
-"""Split conformal intervals whose width follows the error to be expected of each row."""
+"""Prediction intervals: split conformal for trained models, and quantiles for pretrained ones."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from refree._util.arrays import Array
-from refree._util.schema import require
+from refree._util.schema import Floats, require
 from refree._util.storage import stored
 from refree.learning.projection import Projection
 from refree.learning.ridge import Linear, fit_ridge
@@ -39,6 +39,13 @@ class Intervals:
             "the intervals' parts do not fit each other",
         )
 
+    def accepts_features(self, columns: int) -> bool:
+        return self.projection.accepts(columns)
+
+    def bounds(self, matrix: Array, scores: Array) -> tuple[Array, Array]:
+        margins = self.half_widths(matrix, scores)
+        return scores - margins, scores + margins
+
     def half_widths(self, matrix: Array, scores: Array) -> Array:
         inputs = _inputs(self.projection(matrix), scores, self.score_mean, self.score_deviation)
         return self.multiple * np.maximum(self.expected_error.predict(inputs), self.least_error)
@@ -48,6 +55,30 @@ class Intervals:
         ratios = np.sort(np.abs(labels - scores) / self.half_widths(matrix, scores))
         rank = min(math.ceil((len(ratios) + 1) * COVERAGE), len(ratios))
         return replace(self, multiple=self.multiple * float(ratios[rank - 1]))
+
+
+@stored("quantile-intervals")
+@dataclass(frozen=True, eq=False)
+class QuantileIntervals:
+    """The labels' 5th and 95th percentiles as curves over the score, so not symmetric."""
+
+    knots: Floats
+    lows: Floats
+    highs: Floats
+
+    def validate(self) -> None:
+        require(
+            len(self.knots) == len(self.lows) == len(self.highs) > 1
+            and (np.diff(self.knots) > 0).all(),
+            "the intervals' curves do not fit their knots",
+        )
+
+    def accepts_features(self, columns: int) -> bool:
+        return True
+
+    def bounds(self, matrix: Array, scores: Array) -> tuple[Array, Array]:
+        lows, highs = (np.interp(scores, self.knots, ends) for ends in (self.lows, self.highs))
+        return np.minimum(lows, scores), np.maximum(highs, scores)
 
 
 def fit_intervals(projection: Projection, matrix: Array, scores: Array, labels: Array) -> Intervals:

@@ -68,6 +68,7 @@ ENCODERS = {
             SentencePiece.FILE: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
         },
         size="2.2 GB",
+        layers=24,
         width=1024,
         head_width=64,
         subwords=SentencePiece,

@@ -7,10 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import FloatMatrix, require
 from refree._util.storage import stored
-from refree.neural.architecture import Inputs, Operations, Shape, Tensor, entail
-from refree.neural.runnable import Runnable
+from refree.neural.architecture import ENTAILMENT_CLASSES, Inputs, Operations, Shape, Tensor, entail
+from refree.neural.runnable import Runnable, Weights
 from refree.neural.subwords import Subwords
+
+ENTAILMENT_OUTPUTS = {
+    "entailment_quality": "quality, standardised, by the entailment model",
+    "entailment_risk": "log-odds of a major error of meaning, by the entailment model",
+}
 
 _MOST_SUBWORDS_A_SIDE = 254
 _SUBWORDS_AT_ONCE = 512
@@ -22,10 +28,19 @@ class Entailment(Runnable):
     """Reads the source as the premise and the target as the hypothesis."""
 
     shape: Shape
-    weights: dict[str, Array]
+    weights: Weights
     """Only the ranges for rounding."""
-    heads: Array
+    heads: FloatMatrix
     """(feature, output), with the intercepts as the last row."""
+
+    def validate(self) -> None:
+        super().validate()
+        vectors = len(self.shape.matched_layers) + 2
+        features = vectors * self.shape.encoder.width + ENTAILMENT_CLASSES
+        require(
+            self.heads.shape == (features + 1, len(ENTAILMENT_OUTPUTS)),
+            "the entailment model's heads do not fit its features",
+        )
 
     def outputs(self, ops: Operations, inputs: Inputs) -> dict[str, Tensor]:
         return {"features": entail(ops, self.shape, inputs)}

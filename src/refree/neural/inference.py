@@ -11,6 +11,7 @@ import numpy as np
 
 from refree._util.arrays import Array
 from refree._util.threads import worker_count
+from refree.neural.calibration import sigmoid
 from refree.neural.heads import ERROR_TAG
 from refree.neural.network import Network
 from refree.neural.windows import Text, windows
@@ -152,8 +153,7 @@ class _Job:
         )
 
     def _scores(self, sentence_outputs: Array) -> Array:
-        blend = self._network.blend
-        scores = np.clip(sentence_outputs @ blend[:-1] + blend[-1], 0, 100)
+        scores = self._network.judge(sentence_outputs, self._lengths())[0]
         has_no_source = self._target_starts == 2
         has_no_target = self._lengths() - self._target_starts == 2
         scores[has_no_source | has_no_target] = 0
@@ -165,8 +165,7 @@ class _Job:
     def _probabilities(
         self, names: Iterable[str], log_odds: list[Array], texts: list[Text]
     ) -> dict[str, list[Array]]:
-        # This form of the sigmoid cannot overflow.
-        probabilities = (np.tanh(np.concatenate(log_odds) / 2) + 1) / 2
+        probabilities = sigmoid(np.concatenate(log_odds))
         ends = np.cumsum([len(text.ids) for text in texts])
         column = self._network.heads.subword_names.index
         return {name: np.split(probabilities[:, column(name)].copy(), ends[:-1]) for name in names}
