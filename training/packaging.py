@@ -1,70 +1,121 @@
-"""Turn a trained network into a model: blend its outputs, then calibrate it as it will run."""
+"""Turn trained weights into a model, calibrated on what scoring itself makes of held-out rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from refree._util.arrays import Array
 from refree.checks.score_caps import RULES
 from refree.features.extractor import Extractor
 from refree.learning.estimator import Ensemble, Estimator
-from refree.learning.intervals import fit_intervals
+from refree.learning.intervals import QuantileIntervals
 from refree.learning.learners import Corrected
-from refree.learning.projection import TrainingSet
 from refree.learning.ridge import Linear
 from refree.model.model import Model
-from refree.neural.architecture import Shape
-from refree.neural.heads import Heads
+from refree.neural import inference
+from refree.neural.heads import ERROR_TAG
 from refree.neural.network import NETWORK, Network
-from refree.records import Segment
+from refree.records import Segment, in_batches
 from refree.scale import Scale
-from training.examples import ASSESSMENT_MEAN, ASSESSMENT_SPREAD, Example, share_of
+from training import calibrating
+from training.examples import Example
+from training.plans import HEADS, Scoring
 from training.sets import CREDIT
-from training.tensors import Array, Tensors
-from training.validation import best_threshold
+from training.tensors import encode
+
+_ROWS_FOR_MEANS = 100
+_ENTAILMENT_CREDIT = "Its public entailment model was tuned partly on XNLI, which is non-commercial"
 
 
-def blended(
-    name: str,
-    shape: Shape,
-    heads: Heads,
-    weights: dict[str, Array],
-    shares: Mapping[str, float],
-    held_out: Mapping[str, Array],
-    examples: Tensors,
+class Observed(NamedTuple):
+    """What a network makes of some examples."""
+
+    scores: Array
+    outputs: Array
+    subwords: Array
+    """The length of each pair."""
+    target_errors: list[Array]
+
+
+def observe(network: Network, examples: Sequence[Example]) -> Observed:
+    batches = in_batches(enumerate(_segments(examples)))
+    found = [predictions for _, predictions in inference.predict(network, batches, None, "cpu")]
+    subwords = network.runtime().subwords
+    return Observed(
+        np.concatenate([predictions.scores for predictions in found]),
+        np.concatenate([predictions.outputs["sentence"] for predictions in found]),
+        np.array([len(encode(example, subwords).ids) for example in examples]),
+        [row for predictions in found for row in predictions.target_errors],
+    )
+
+
+def calibrated(
+    network: Network, scoring: Scoring, examples: Sequence[Example], observed: Observed
 ) -> Network:
-    """Scale a weighted sum of the outputs to the held-out assessments, and choose the threshold."""
-    rows, sentence, tags = (held_out[key] for key in ("rows", "sentence", "tags"))
-    direction = np.array([shares.get(output, 0) for output in heads.sentence])
-    assessed = examples.kinds[rows] == "mlqe"
-    wanted = ASSESSMENT_MEAN + ASSESSMENT_SPREAD * examples.bounds[rows[assessed], 0, 0]
-    slope, intercept = np.polyfit(sentence[assessed] @ direction, wanted, 1)
-    owners, bad, odds = tags[examples.kinds[tags[:, 0].astype(int)] == "mlqe"].T
-    threshold = best_threshold(1 / (1 + np.exp(-odds)), bad, examples.pairs[owners.astype(int)])[0]
-    return Network(name, shape, weights, np.append(slope * direction, intercept), threshold, heads)
+    names, outputs = list(network.sentence_outputs), observed.outputs
+    blend = calibrating.fit_blend(scoring, names, outputs, examples)
+    calibration = calibrating.fit_calibration(
+        scoring, names, outputs, blend, observed.subwords, examples
+    )
+    threshold = _span_threshold(network, examples, observed)
+    return replace(network, blend=blend, calibration=calibration, span_threshold=threshold)
 
 
-def calibrated(network: Network, assessed: Sequence[Example], trained_rows: int) -> Model:
-    """Learn the intervals' widths on half of the held-out rows, and set their level on the rest."""
-    segments = [Segment(example.source, example.target) for example in assessed]
-    labels = np.array([example.assessment for example in assessed])
-    extractor, table = Extractor.fit(["pretrained"], [], False, {NETWORK: network}, segments)
-    assert table.prior is not None
+def _span_threshold(network: Network, examples: Sequence[Example], observed: Observed) -> float:
+    """Choose on MLQE's word tags."""
+    subwords, column = network.runtime().subwords, HEADS.subword_names.index(ERROR_TAG)
+    probabilities, tags, pairs = [], [], []
+    for example, found in zip(examples, observed.target_errors, strict=True):
+        if example.kind == "mlqe" and ERROR_TAG in example.target_tags:
+            row = encode(example, subwords)
+            own = row.tags[row.target_start + 1 : -1, column]
+            # Scoring may clean a text, and then its subwords are other ones.
+            if len(own) == len(found):
+                probabilities += found.tolist()
+                tags += (own > 0).tolist()
+                pairs += [example.pair] * len(own)
+    return calibrating.best_threshold(*map(np.array, (probabilities, tags, pairs)))
+
+
+def as_model(
+    network: Network,
+    intervals: QuantileIntervals,
+    rated: Mapping[str, Sequence[Example]],
+    trained_rows: int,
+) -> Model:
+    """`rated` has the rows that the intervals were fitted on."""
+    examples = [example for own in rated.values() for example in own]
+    extractor, score_column = _extractor(network, examples)
+    labels = np.array([example.assessment for example in examples])
     scale = replace(Scale.of(labels, lower_is_better=False), lowest=0.0, highest=100.0)
-    ensemble = Ensemble((Corrected(table.prior, 1.0, 0.0),), Linear(np.ones(1), 0.0), scale)
-    scores = ensemble.predict(table)
-    first = np.array([share_of(example.source) < 0.5 for example in assessed])
-    scaling = TrainingSet(table, labels, first).scaling
-    intervals = fit_intervals(scaling, table.matrix[first], scores[first], labels[first])
-    intervals = intervals.calibrated(table.matrix[~first], scores[~first], labels[~first])
+    ensemble = Ensemble((Corrected(score_column, 1.0, 0.0),), Linear(np.ones(1), 0.0), scale)
     report: dict[str, Any] = {
         "rows": trained_rows,
         "calibration_rows": len(labels),
-        "calibrated_pairs": sorted({example.pair for example in assessed}),
+        "calibrated_pairs": sorted({example.pair for example in examples}),
         "languages": sorted(network.shape.encoder.languages),
         "data": CREDIT,
         "licence": "Apache 2.0",
     }
     estimator = Estimator(ensemble, intervals)
     return Model("translation", network.name, None, "label", extractor, estimator, report, RULES)
+
+
+def with_network(model: Model, network: Network, examples: Sequence[Example]) -> Model:
+    extractor = _extractor(network, examples)[0]
+    report = model.training | {"data": f"{CREDIT}. {_ENTAILMENT_CREDIT}"}
+    return replace(model, recipe=network.name, extractor=extractor, training=report)
+
+
+def _extractor(network: Network, examples: Sequence[Example]) -> tuple[Extractor, int]:
+    """Also return the column of the network's score."""
+    segments = _segments(examples[:_ROWS_FOR_MEANS])
+    extractor, table = Extractor.fit(["pretrained"], [], False, {NETWORK: network}, segments)
+    assert table.prior is not None
+    return extractor, table.prior
+
+
+def _segments(examples: Iterable[Example]) -> list[Segment]:
+    return [Segment(example.source, example.target) for example in examples]

@@ -99,3 +99,26 @@ PLANS = {
         encoder_rate=7e-5,
     ),
 }
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How a network's outputs become its score and risk. See `neural.calibration`."""
+
+    blend: Mapping[str, float]
+    risk_blend: Mapping[str, float]
+    """The share of each sentence output. Both sums are then scaled on held-out rows."""
+    low_knots: tuple[tuple[float, float], ...] = ((5, 0), (45, 45))
+    """Assessments on MLQE's scale, each with the score that it becomes."""
+    human_scores: tuple[float, float, float] = (84, 95, 100)
+    """What the 10th, 50th and 95th percentiles of human translations become."""
+    risk_share: float = 0.6
+    worst_share: float = 0.5
+
+
+_BLEND = {"assessment": 1, "hter": -0.5, "mqm": -0.5, "critical": -0.2}
+SCORINGS = {
+    "base": Scoring(_BLEND, {"risk": 1}),
+    "lite": Scoring(_BLEND, {"risk": 1}),
+    "large": Scoring(_BLEND | {"entailment_quality": 1.5}, {"risk": 1, "entailment_risk": 1}),
+}

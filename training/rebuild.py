@@ -4,27 +4,35 @@ import pickle
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
 from refree._util.arrays import Array
+from refree.model.model import Model
 from refree.neural import encoder_weights
 from refree.neural.architecture import run
 from refree.neural.download import fetch
 from refree.neural.encoders import ENCODERS, WEIGHTS, Encoder
 from refree.neural.entailment import Entailment
+from refree.neural.network import Network
 from refree.neural.subwords import Subwords
-from training import entailment, first_stage
+from refree.records import Segment
+from refree.text.fingerprints import pair_prints
+from refree.workflows.triage import TRAINED_ON
+from training import entailment, first_stage, sets
+from training.calibrating import fit_intervals
 from training.examples import Example
 from training.fitting import fit, widen_ranges
 from training.network import TorchOperations
-from training.plans import HEADS, Plan
-from training.pooling import Pool, pool
+from training.packaging import Observed, as_model, calibrated, observe, with_network
+from training.plans import HEADS, Plan, Scoring
+from training.pooling import SYNTHETIC_FAMILIES, Pool, pool
 from training.synthetic.words import WordVectors
 from training.tensors import batches, padded
-from training.validation import validation_rows
+from training.validation import summary, validation_rows
 
 _Result = TypeVar("_Result")
 
@@ -35,6 +43,54 @@ _PAIRS_A_STEP = 500
 class Rebuild:
     def __init__(self, data: Path, work: Path, device: str) -> None:
         self.data, self.work, self.device = data, work, device
+
+    def model(self, name: str, plan: Plan, scoring: Scoring) -> Model:
+        first = first_stage.network(self.work / "first-stage", name)
+        blend = np.zeros(len(HEADS.sentence) + 1)
+        network = replace(first, weights=self.weights(name, plan), heads=HEADS, blend=blend)
+        observed = self._step(f"{name}-outputs", partial(observe, network, self.validation))
+        network, scores = self._calibrated(network, scoring, observed)
+
+        is_assessed = [example.kind == "mlqe" for example in self.validation]
+        rated = {"mlqe": list(compress(self.validation, is_assessed))}
+        scored = {"mlqe": scores[is_assessed]}
+        for kind, examples in sets.scale_rows(self.data).items():
+            rated[kind], scored[kind] = examples, observe(network, examples).scores
+        intervals = fit_intervals(
+            {kind: (scored[kind], np.array([e.assessment for e in rated[kind]])) for kind in rated}
+        )
+        return as_model(network, intervals, rated, self._rows_seen(plan))
+
+    def large(self, base: Model, scoring: Scoring) -> Model:
+        """Add the entailment model to `base`. The scale is the same, and so are the intervals."""
+        ranges, features = self.entailment_features()
+        heads, out_of_fold = entailment.fit_heads(features, self.validation)
+        second = Entailment(entailment.SHAPE, ranges, heads)
+        network = replace(base.extractor.network, name="large", entailment=second)
+        observed = pickle.loads((self.work / f"{base.recipe}-outputs.pickle").read_bytes())
+        observed = observed._replace(outputs=np.hstack([observed.outputs, out_of_fold]))
+        return with_network(base, self._calibrated(network, scoring, observed)[0], self.validation)
+
+    def trained_on(self) -> Array:
+        """Return the hashes by which `triage` knows the rated rows that were trained on."""
+        rated = [
+            family[0] for family in self.pool.training if family[0].kind not in SYNTHETIC_FAMILIES
+        ]
+        hashes = pair_prints([Segment(example.source, example.target) for example in rated])
+        return np.union1d(hashes, np.load(self.work / "first-stage" / TRAINED_ON))
+
+    def _calibrated(
+        self, network: Network, scoring: Scoring, observed: Observed
+    ) -> tuple[Network, Array]:
+        network = calibrated(network, scoring, self.validation, observed)
+        scores, risks = network.judge(observed.outputs, observed.subwords)
+        for kind, figure in summary(self.validation, scores, risks).items():
+            print(f"{network.name}, on rows held out from {kind}: {figure:.3f}")
+        return network, scores
+
+    def _rows_seen(self, plan: Plan) -> int:
+        """Count the rows that the plan draws from."""
+        return sum(len(family) for family in self.pool.training if family[0].kind in plan.mix)
 
     def weights(self, name: str, plan: Plan) -> dict[str, Array]:
         return self._step(name, partial(self._train, name, plan))

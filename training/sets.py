@@ -5,6 +5,7 @@ import json
 import math
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, pstdev
 from typing import Any
@@ -35,6 +36,8 @@ MISLABELLED_PAIR = "en-ar"
 """Its raters in news25-esa judged whether the Arabic was Egyptian, which no source says."""
 
 _MOST_UNSEEN = 2000
+_SCALE_ROWS = {"news25-esa": 35, "chat24": 120}
+"""For each language pair."""
 _MEANING_CATEGORIES = ("Accuracy", "Terminology", "Non-translation", "Unintelligible")
 _OMISSION = "Accuracy/Omission"
 # Experts mark far fewer words than post-editors change, and one threshold has to serve both.
@@ -97,6 +100,19 @@ def unseen(data: Path) -> Iterator[Example]:
             for row in random.Random(0).sample(rows, min(len(rows), _MOST_UNSEEN)):
                 label = row.get("z", row["label"])
                 yield Example(name, pair, row["source"], row["target"], label=label)
+
+
+def scale_rows(data: Path) -> dict[str, list[Example]]:
+    """Return ratings of today's translations, which may only fit the scale and the intervals."""
+    found = {}
+    for name, count in _SCALE_ROWS.items():
+        found[name] = []
+        for pair, rows in splits(data, name, "dev"):
+            own = list(filter(is_for_settings, rows)) if pair != MISLABELLED_PAIR else []
+            for row in random.Random(0).sample(own, min(count, len(own))):
+                example = Example(name, pair, row["source"], row["target"], label=row["label"])
+                found[name].append(replace(example, assessment=row["label"]))
+    return found
 
 
 def expert_example(kind: str, pair: str, row: Row) -> Example:

@@ -1,0 +1,105 @@
+"""Fit the few numbers that turn a network's outputs into scores, risks, spans and intervals."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.isotonic import IsotonicRegression
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import matthews_corrcoef
+
+from refree._util.arrays import Array
+from refree.learning.intervals import COVERAGE, QuantileIntervals
+from refree.neural.calibration import Calibration
+from training.examples import ASSESSMENT_MEAN, ASSESSMENT_SPREAD, Example
+from training.plans import Scoring
+from training.validation import is_synthetic, known
+
+# Half of the synthetic rows hold an error. This weight makes it about one in eight.
+_SYNTHETIC_ERROR_WEIGHT = 0.2
+# These sets say whether there is a major error only for their clearest rows.
+_BIASED = ("mlqe", "critical")
+_INTERVAL_KNOTS = np.array([0.0, 30, 50, 70, 85, 100])
+_HUMAN_PERCENTILES = (10, 50, 95)
+
+
+def fit_blend(
+    scoring: Scoring, names: Sequence[str], outputs: Array, examples: Sequence[Example]
+) -> Array:
+    """Scale the weighted sum of outputs to MLQE's assessments. The intercept comes last."""
+    direction = np.array([scoring.blend.get(name, 0) for name in names])
+    assessed = np.array([example.kind == "mlqe" for example in examples])
+    wanted = ASSESSMENT_MEAN + ASSESSMENT_SPREAD * known(examples, "assessment")[assessed]
+    slope, intercept = np.polyfit(outputs[assessed] @ direction, wanted, 1)
+    return np.append(slope * direction, intercept)
+
+
+def fit_calibration(
+    scoring: Scoring,
+    names: Sequence[str],
+    outputs: Array,
+    blend: Array,
+    subwords: Array,
+    examples: Sequence[Example],
+) -> Calibration:
+    """Stretch the top of MLQE's strict scale, so that human translations score as they do today."""
+    is_human = np.array([example.kind == "good" for example in examples])
+    blended = outputs[is_human] @ blend[:-1] + blend[-1]
+    log_lengths = np.log(subwords[is_human])
+    length_weight = -np.polyfit(log_lengths, blended, 1)[0]
+    corrected = blended + length_weight * log_lengths
+    offset = length_weight * log_lengths.mean()
+    low_knots, low_scores = np.transpose(scoring.low_knots)
+    return Calibration(
+        risk_blend=_fit_risk(scoring, names, outputs, examples),
+        length_weight=float(length_weight),
+        blended_knots=np.append(low_knots + offset, np.percentile(corrected, _HUMAN_PERCENTILES)),
+        score_knots=np.append(low_scores, scoring.human_scores).astype(float),
+        risk_share=scoring.risk_share,
+        worst_share=scoring.worst_share,
+    )
+
+
+def _fit_risk(
+    scoring: Scoring, names: Sequence[str], outputs: Array, examples: Sequence[Example]
+) -> Array:
+    """Platt scaling of the weighted sum. A label may be a share of raters."""
+    direction = np.array([scoring.risk_blend.get(name, 0) for name in names])
+    labels = known(examples, "risk")
+    rows = ~np.isnan(labels) & np.array([example.kind not in _BIASED for example in examples])
+    error_weights = np.where(is_synthetic(examples), _SYNTHETIC_ERROR_WEIGHT, 1)
+    log_odds = outputs[rows] @ direction
+    model = LogisticRegression().fit(
+        np.tile(log_odds, 2)[:, None],
+        np.repeat([1, 0], len(log_odds)),
+        np.concatenate([(labels * error_weights)[rows], 1 - labels[rows]]),
+    )
+    return np.append(model.coef_[0, 0] * direction, model.intercept_)
+
+
+def best_threshold(probabilities: Array, is_error: Array, pairs: Array) -> float:
+    """Return the one threshold with the highest mean MCC over language pairs."""
+    masks = [pairs == pair for pair in np.unique(pairs)]
+
+    def mean_mcc(threshold: float) -> float:
+        marked = probabilities > threshold
+        return np.mean([matthews_corrcoef(is_error[own], marked[own]) for own in masks])
+
+    return round(float(max(np.arange(0.2, 0.65, 0.025), key=mean_mcc)), 3)
+
+
+def fit_intervals(sets: Mapping[str, tuple[Array, Array]]) -> QuantileIntervals:
+    """Fit the labels' quantiles over the score. Each set, of scores and labels, counts the same."""
+    scores, labels = map(np.concatenate, zip(*sets.values(), strict=True))
+    weights = np.concatenate([np.full(len(own), 1 / len(own)) for own, _ in sets.values()])
+
+    def curve(quantile: float) -> Array:
+        def pinball_loss(ends: Array) -> float:
+            misses = labels - np.interp(scores, _INTERVAL_KNOTS, ends)
+            return weights @ np.maximum(quantile * misses, (quantile - 1) * misses)
+
+        ends = minimize(pinball_loss, _INTERVAL_KNOTS, method="Powell").x
+        return IsotonicRegression(y_min=0, y_max=100).fit_transform(_INTERVAL_KNOTS, ends)
+
+    tail = (1 - COVERAGE) / 2
+    return QuantileIntervals(_INTERVAL_KNOTS, curve(tail).round(1), curve(1 - tail).round(1))
