@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
-from sklearn.isotonic import IsotonicRegression
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, QuantileRegressor
 from sklearn.metrics import matthews_corrcoef
 
 from refree._util.arrays import Array
@@ -93,13 +91,17 @@ def fit_intervals(sets: Mapping[str, tuple[Array, Array]]) -> QuantileIntervals:
     scores, labels = map(np.concatenate, zip(*sets.values(), strict=True))
     weights = np.concatenate([np.full(len(own), 1 / len(own)) for own, _ in sets.values()])
 
+    basis = np.column_stack(
+        [np.interp(scores, _INTERVAL_KNOTS, unit) for unit in np.eye(len(_INTERVAL_KNOTS))]
+    )
+
     def curve(quantile: float) -> Array:
-        def pinball_loss(ends: Array) -> float:
-            misses = labels - np.interp(scores, _INTERVAL_KNOTS, ends)
-            return weights @ np.maximum(quantile * misses, (quantile - 1) * misses)
+        model = QuantileRegressor(quantile=quantile, alpha=1e-6, fit_intercept=False)
+        offsets = model.fit(basis, labels - scores, weights).coef_
+        # Scoring clips the ends, so a curve can reach 100 between two knots.
+        return (_INTERVAL_KNOTS + offsets).round(1)
 
-        ends = minimize(pinball_loss, _INTERVAL_KNOTS, method="Powell").x
-        return IsotonicRegression(y_min=0, y_max=100).fit_transform(_INTERVAL_KNOTS, ends)
-
+    # Where rows are few, a curve could fall as the score rises. It is then widened.
     tail = (1 - COVERAGE) / 2
-    return QuantileIntervals(_INTERVAL_KNOTS, curve(tail).round(1), curve(1 - tail).round(1))
+    lows = np.minimum.accumulate(curve(tail)[::-1])[::-1]
+    return QuantileIntervals(_INTERVAL_KNOTS, lows, np.maximum.accumulate(curve(1 - tail)))
