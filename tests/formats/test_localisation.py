@@ -8,15 +8,12 @@ import pytest
 from lxml import etree
 
 import refree
-from refree.formats.localisation.xliff import ITS
+from refree.formats.localisation.xliff_scores import ITS
 from refree.formats.reading import Reading
+from tests.formats.documents import saved, without_scores
 from tests.helpers import json_lines
 
 RATING = f"{{{ITS}}}locQualityRatingScore"
-OURS = re.compile(
-    r' (?:xmlns:(?:its|refree)|its:(?:version|locQualityRating\w+)|refree:\w+)=("[^"]*"|\'[^\']*\')'
-    r'|<prop type="x-refree-\w+">[^<]*</prop>|# refree[^\n]*\n'
-)
 FIRST = """<?xml version='1.0' encoding='UTF-8'?>
 <!-- a comment --><xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2" xmlns:sdl="s" xmlns:mq="m">
 <file original="a" datatype="x-a" source-language="en-US" target-language="de-DE"><body>
@@ -76,21 +73,16 @@ def lite():
 
 
 def scored(model, path, **options):
-    """Score a file twice over, check that only our marks were added, and return the result."""
+    """Score a file twice over, check that its rows stay the same, and return the result."""
     first, second = (path.with_stem(f"{path.stem}{n}") for n in (1, 2))
     counts = refree.score_file(path, first, model, **options)
     assert refree.score_file(first, second, model, **options) == counts
     assert first.read_bytes() == second.read_bytes()
     before, after = (
-        [row.fields | {"file": ""} for row in Reading().rows(p)] for p in (path, first)
+        [row.fields | {"file": "", "line": 0} for row in Reading().rows(p)] for p in (path, first)
     )
     assert before == after
     return first, counts
-
-
-def saved(tmp_path, name, text, encoding="utf-8"):
-    (path := tmp_path / name).write_bytes(text.encode(encoding))
-    return path
 
 
 def summary(model, path, **options):
@@ -122,7 +114,7 @@ def test_xliff_1_segments_are_read_without_codes_and_locked_ones_are_left(lite, 
 def test_xliff_1_gains_its_ratings_and_keeps_every_other_byte(encoding, declared, lite, tmp_path):
     text = FIRST.replace("UTF-8", declared).replace("\n", "\r\n")
     path, counts = scored(lite, saved(tmp_path, "a.xlf", text, encoding), spans=True)
-    assert OURS.sub("", path.read_bytes().decode(encoding)).encode(encoding) == text.encode(
+    assert without_scores(path.read_bytes().decode(encoding)).encode(encoding) == text.encode(
         encoding
     )
     rated = [node for node in etree.parse(path).iter("{*}*") if RATING in node.attrib]
@@ -164,7 +156,7 @@ def test_each_language_of_a_memory_is_scored_by_itself(lite, model, tmp_path):
         "t/fr": ("Good morning.", "Bonjour.", []),
     }
     text = scored(lite, source)[0].read_text("utf-16")
-    assert OURS.sub("", text) == TMX
+    assert without_scores(text) == TMX
     assert (
         len(
             re.findall(r'<prop type="x-refree-score">[\d.]+</prop>(?:<prop[^/]*/prop>)*<seg>', text)
@@ -185,7 +177,7 @@ def test_each_plural_form_gets_a_comment(lite, tmp_path):
         "2": ('Say "yes"\nnow', 'Скажите "да"\nсейчас', []),
     }
     path = scored(lite, source)[0]
-    assert OURS.sub("", path.read_text("koi8-r")) == PO
+    assert without_scores(path.read_text("koi8-r")) == PO
     comments = [re.sub(r"score=.*", "", entry.tcomment) for entry in polib.pofile(path)]
     assert comments == ["A translator's comment\nrefree[0]: \nrefree[1]: ", "refree: ", ""]
 
@@ -267,6 +259,8 @@ def filled_in(path, folder):
         source.addnext(target := etree.fromstring(etree.tostring(source, with_tail=False)))
         target.tag = re.sub("(seg-)?source$", "target", source.tag)
         target.attrib.clear()
+        if unit.tag.endswith("segment"):
+            unit.set("state", "translated")
     tree.write(folder / path.name, encoding="utf-8", xml_declaration=True)
     return folder / path.name
 
@@ -286,12 +280,4 @@ def test_real_files_come_back_as_they_were_with_a_score_for_each_segment(
         encoding = "utf-16" if "utf16" in path.name else "latin-1"
         before, after = (one.read_bytes().decode(encoding) for one in (source, path))
         assert counts.scored == len(re.findall("RatingScore=|x-refree-score|# refree", after)) > 0
-        assert (
-            OURS.sub(
-                "",
-                re.sub(
-                    '<mrk id="refree[^>]*>(.*?)</mrk></target>', r"\1</target>", after, flags=re.S
-                ),
-            )
-            == before
-        )
+        assert without_scores(after) == before

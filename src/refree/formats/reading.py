@@ -79,7 +79,7 @@ class Reading(Opening):
     def segment(self, row: Row, numbers: Sequence[str] = (), alternatives: bool = False) -> Segment:
         if row.skip:
             return Segment("", "")
-        source, target = map(row.text, self.text_columns) if self.has_text else ("", "")
+        source, target = map(row.text_to_score, self.text_columns) if self.has_text else ("", "")
         if not (numbers or alternatives or row.languages):
             return Segment(source, target)
         others = _alternatives(row) if alternatives else ()

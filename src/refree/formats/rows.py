@@ -109,6 +109,8 @@ class Row:
     """As it was written, in a table or JSONL."""
     shard: int = 0
     """Which of several inputs it is from."""
+    masked: Mapping[str, str] | None = None
+    """By field, its text with spaces in place of what is not to be judged."""
 
     @property
     def place(self) -> str:
@@ -135,6 +137,10 @@ class Row:
                 f"{self.place}: '{name}' holds a {type(value).__name__}. Give it one string."
             )
         return "" if is_missing(value) else str(value)
+
+    def text_to_score(self, name: str) -> str:
+        column = find_column(name, self.masked) if self.masked else None
+        return self.masked[column] if self.masked and column else self.text(name)
 
     def number(self, name: str, *, required: bool = True) -> float:
         """Return a field as a finite number or, if it is empty and not required, as NaN."""

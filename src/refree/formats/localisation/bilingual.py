@@ -1,26 +1,22 @@
-"""What XLIFF, TMX and PO share: the row of a segment, and text without its inline codes."""
+"""What XLIFF, TMX and PO share: the row of a segment, and its scores as text."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import IO, Any, NamedTuple, Protocol
+from collections.abc import Iterable, Mapping
+from typing import IO, Any, Protocol
 
 import orjson
 
+from refree._util.progress import note
+from refree.formats.edited_text import EditedText
+from refree.formats.localisation.content import Content
+from refree.formats.localisation.protected_text import without_protected_text
 from refree.formats.rows import Origin, Result, Row, as_cell
-from refree.formats.xml_text import Node
+from refree.formats.xml_nodes import Damage
 from refree.scale import Scale
 from refree.text.language_tags import language_of
 
 LOCKED, NO_TARGET, NO_TEXT = "locked", "no-target", "no-text"
 
-# The native code that these hold is not text.
-_CODES = frozenset({"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec"})
-_AROUND_TEXT = frozenset({"g", "pc", "hi"})
-_MAY_PART_WORDS = frozenset({"ph", "x", "ut"})
-_GAP = "\uffff"
-_PARTING_GAP = re.compile(rf"(?<=[\w.!?:;,]){_GAP}+(?=\w)")
-_LAYOUT = re.compile(r"[ \t\r\n]+")
+_MAX_NOTES = 10
 
 
 class Document(Protocol):
@@ -31,52 +27,79 @@ class Document(Protocol):
     def write(self, results: Iterable[Result], stream: IO[bytes], scale: Scale) -> None: ...
 
 
-class Content(NamedTuple):
-    text: str
-    codes: Counter[Hashable]
-
-
-def content_of(node: Node | None, identify: Callable[[Node], Iterable[Hashable]]) -> Content:
-    """`identify` gives the names under which a code is sought on the other side."""
-    codes = Counter[Hashable]()
-
-    def visit(child: Node | str) -> str:
-        if isinstance(child, str):
-            return child
-        if child.get("mtype") == "x-sdl-deleted" or child.get("mq:tctype") == "del":
-            return ""
-        if child.name in _CODES | _AROUND_TEXT:
-            codes.update(identify(child))
-        if child.name in _CODES:
-            return _GAP * (child.name in _MAY_PART_WORDS)
-        return " " if child.name == "cp" else "".join(map(visit, child.children))
-
-    text = _PARTING_GAP.sub(" ", visit(node) if node else "").replace(_GAP, "")
-    return Content(_LAYOUT.sub(" ", text).strip(" "), codes)
-
-
 def segment_row(
     origin: Origin,
     line: int,
     identifier: str,
     texts: tuple[str, str],
-    codes: tuple[str, str],
+    tags: tuple[str, str],
     anchor: Any,
-    skip: str = "",
+    more_fields: Mapping[str, Any] | None = None,
 ) -> Row:
-    """`codes` name the languages, as in `pt-BR`."""
+    """`tags` name the languages, as in `pt-BR`."""
     source, target = texts
-    fields = {"file": origin.name, "id": identifier, "source": source, "target": target}
-    fields |= {"source_language": codes[0], "target_language": codes[1]}
-    skip = skip or (NO_TEXT if not source.strip() else "" if target else NO_TARGET)
-    languages = language_of(codes[0]), language_of(codes[1])
-    return Row(fields, origin, line, skip=skip, languages=languages, anchor=anchor)
+    fields = {
+        "file": origin.name,
+        "id": identifier,
+        "source": source,
+        "target": target,
+        "source_language": tags[0],
+        "target_language": tags[1],
+        **(more_fields or {}),
+    }
+    languages = language_of(tags[0]), language_of(tags[1])
+    row = Row(fields, origin, line, languages=languages, anchor=anchor)
+    if not source.strip():
+        row.skip = NO_TEXT
+    elif not target:
+        row.skip = NO_TARGET
+    return row
+
+
+def hide_protected_text(row: Row, source: Content, target: Content) -> None:
+    """Keep a row's protected text from the model and the checks. Its fields stay whole."""
+    if unprotected := without_protected_text(source, target):
+        row.masked = {"source": unprotected.source, "target": unprotected.target}
+        row.lost_tags = row.lost_tags or unprotected.is_lost
+        if not any(map(str.isalnum, unprotected.source)):
+            row.skip = LOCKED
+
+
+class DamagedUnits:
+    """Tells the user of each unit of a file that cannot be read."""
+
+    def __init__(self, file: EditedText) -> None:
+        self._file = file
+        self._found: list[Damage] = []
+
+    def report(self, damage: Damage) -> str:
+        """Return the flag for the unit's rows."""
+        self._found.append(damage)
+        if damage.is_undecodable:
+            flag = "undecodable"
+            cause = f"bytes that are not {self._file.encoding} (--encoding names another encoding)"
+        else:
+            flag = "malformed"
+            cause = "a character or a reference that XML does not allow"
+        if len(self._found) <= _MAX_NOTES:
+            note(f"{self._file.name}, line {damage.line}: a unit is not scored: it has {cause}.")
+        return flag
+
+    def finish(self, units: int) -> None:
+        """Refuse a file of which no unit can be decoded, since its encoding must be another."""
+        if units and sum(damage.is_undecodable for damage in self._found) >= units:
+            raise self._file.encoding_error(self._found[0].line)
+        if len(self._found) > _MAX_NOTES:
+            note(
+                f"{self._file.name}: {len(self._found):,} units could not be read, the last at "
+                f"line {self._found[-1].line}."
+            )
 
 
 def as_texts(added: Mapping[str, Any]) -> dict[str, str]:
-    """Return the added fields as text, less the empty ones."""
+    """Return the added fields as text, without the empty ones."""
     cells = {name: as_cell(name, value) for name, value in added.items() if value not in (None, [])}
     return {
-        n: cell if isinstance(cell, str) else orjson.dumps(cell).decode()
-        for n, cell in cells.items()
+        name: cell if isinstance(cell, str) else orjson.dumps(cell).decode()
+        for name, cell in cells.items()
     }

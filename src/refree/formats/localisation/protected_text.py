@@ -1,0 +1,55 @@
+"""Keep text that is not to be translated from being judged."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from refree.formats.localisation.content import Content
+from refree.records import MAX_CHARACTERS
+
+
+class Unprotected(NamedTuple):
+    """A pair with spaces in place of its protected text, so that offsets stay the same."""
+
+    source: str
+    target: str
+    is_lost: bool
+    """Whether the target has nothing for some protected text of the source."""
+
+
+def without_protected_text(source: Content, target: Content) -> Unprotected | None:
+    """Return None if nothing of the source is protected."""
+    if max(len(source.text), len(target.text)) > MAX_CHARACTERS:
+        return None
+    source_text, in_source = _blanked(source)
+    target_text, in_target = _blanked(target)
+    if not in_source and not in_target:
+        return None
+    # Often only one side is marked, and the other just has the same words.
+    source_text, added = _blank_phrases(source_text, in_target - in_source)
+    target_text, missing = _blank_phrases(target_text, in_source - in_target)
+    if source_text == source.text:
+        return None
+    return Unprotected(source_text, target_text, is_lost=missing > added)
+
+
+def _blanked(content: Content) -> tuple[str, Counter[str]]:
+    """Return the text with its protected phrases blanked, and those phrases."""
+    pieces, phrases, done = [], Counter[str](), 0
+    for start, end in content.protected_ranges():
+        pieces += [content.text[done:start], " " * (end - start)]
+        phrases[content.text[start:end].strip()] += 1
+        done = end
+    return "".join([*pieces, content.text[done:]]), phrases
+
+
+def _blank_phrases(text: str, phrases: Counter[str]) -> tuple[str, int]:
+    """Blank each phrase as often as it is counted, and return how many were not found."""
+    not_found = phrases.total()
+    for phrase in sorted(phrases, key=len, reverse=True):
+        if phrase in text:
+            # Not \b: in a script without spaces, a name touches the words beside it.
+            whole = f"(?<![0-9A-Za-z]){re.escape(phrase)}(?![0-9A-Za-z])"
+            text, count = re.subn(whole, " " * len(phrase), text, count=phrases[phrase])
+            not_found -= count
+    return text, not_found
