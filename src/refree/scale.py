@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from refree._util.arrays import Array
+from refree._util.schema import require
 from refree._util.storage import stored
 
 _SIGNIFICANT_DIGITS = 6
@@ -23,6 +24,9 @@ class Scale:
     mean: float
     deviation: float
     lower_is_better: bool
+
+    def validate(self) -> None:
+        require(0 < self.highest - self.lowest < np.inf, "its scale has no range")
 
     @classmethod
     def of(cls, labels: Array, lower_is_better: bool) -> Self:

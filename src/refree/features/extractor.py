@@ -9,6 +9,7 @@ import numpy as np
 
 from refree._util.arrays import Array, ratio
 from refree._util.progress import bar
+from refree._util.schema import Float32s, damaged_model
 from refree._util.storage import stored
 from refree._util.threads import map_in_order
 from refree.errors import ModelError
@@ -74,7 +75,7 @@ class Extractor:
     input_columns: tuple[str, ...]
     with_terms: bool
     resources: Resources
-    stand_ins: Array
+    stand_ins: Float32s
     """Each column's training mean, for rows that lack the input it is made from."""
     inputs: tuple[str, ...] = SIDES
     """What it reads of a segment."""
@@ -154,6 +155,8 @@ class Extractor:
     ) -> Iterator[Extracted[_Tag]]:
         """Yield the features of each batch. A segment that is too long is treated as empty."""
         for (tags, segments), table, batch in self._extract_unfilled(batches, threads, device):
+            if not table.matrix.shape[1] == len(self.columns) == len(self.stand_ins):
+                raise damaged_model("it was trained on other features than it computes")
             yield Extracted(tags, segments, table, self._fill_missing(table.matrix), batch)
 
     def _fill_missing(self, matrix: Array) -> Array:

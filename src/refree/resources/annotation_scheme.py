@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import require, within
 from refree._util.storage import stored
 from refree.errors import InputError
 from refree.records import SECOND_PARSE
 from refree.resources.context import BuildContext
 from refree.resources.resource import Resource, TextHeld
-from refree.syntax.trees import Parses, kind_of
+from refree.syntax.trees import ARCS, BRACKETS, Parses, kind_of
 from refree.text.ngrams import first_in_row
 
 SCHEME = "scheme"
@@ -32,6 +33,14 @@ class AnnotationScheme:
     labels: tuple[str, ...]
     """Commonest first."""
     counts: Array
+
+    def validate(self) -> None:
+        require(
+            self.kind in (BRACKETS, ARCS)
+            and self.counts.shape == (len(self.labels),)
+            and within(self.counts, 0, np.inf),
+            "an annotation scheme's parts do not fit each other",
+        )
 
     @staticmethod
     def of(sentences: Sequence[str], trees: Sequence[str]) -> "AnnotationScheme":

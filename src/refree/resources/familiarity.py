@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import Hashes, Int64s, Integers, require, within
 from refree._util.storage import stored
 from refree.records import SIDES, Segment, in_batches
 from refree.resources.resource import Resource, TextHeld
@@ -30,11 +31,19 @@ class Familiarity:
     looks just as a new one would.
     """
 
-    term_keys: Array
-    holdings: Array
+    term_keys: Hashes
+    holdings: Int64s
     """Sorted numbers, each a group shifted left by 32 bits plus a term's id."""
-    source_prints: Array
-    source_groups: Array
+    source_prints: Hashes
+    source_groups: Integers
+
+    def validate(self) -> None:
+        require(
+            len(self.source_prints) == len(self.source_groups) > 0
+            and len(self.holdings) > 0
+            and within(self.holdings & 0xFFFFFFFF, 0, len(self.term_keys)),
+            "the training rows' terms do not fit their groups",
+        )
 
     @staticmethod
     def of(segments: Sequence[Segment], groups: Array) -> "Familiarity":

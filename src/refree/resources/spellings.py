@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import require
 from refree._util.storage import stored
 from refree.records import SIDES
 from refree.resources.context import BuildContext
@@ -19,6 +20,10 @@ from refree.text.tokens import tokenise
 class Spellings:
     texts: Ragged
     """The UTF-8 bytes of each."""
+
+    def validate(self) -> None:
+        values = self.texts.values
+        require(values.dtype == np.uint8 and values.ndim == 1, "the corpus's text is not bytes")
 
     @staticmethod
     def of(sentences: Sequence[str]) -> "Spellings":

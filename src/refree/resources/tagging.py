@@ -1,20 +1,22 @@
 """Part-of-speech tags by UDPipe (Straka and Straková 2017), and text rewritten as tags."""
 
+import re
+import threading
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from refree._util.arrays import Array
+from refree._util.schema import Bytes
 from refree._util.storage import stored
-from refree.errors import InputError, ModelError
-from refree.formats.streams import scratch_folder
+from refree.errors import InputError
 from refree.resources.kneser_ney import train_language_model
 from refree.resources.language_model import LanguageModel
+from refree.resources.udpipe_process import UdpipeProcess
 from refree.syntax.trees.conllu import Sentence
 from refree.text.ragged import Ragged, offsets_of
 from refree.text.tokens import Tokens, split_at_spaces, tokenise
@@ -27,6 +29,10 @@ _SETTINGS = (
     "use_feats=0;provide_feats=0;use_xpostag=0;provide_xpostag=0"
 )
 _COMMONEST_AS_STOP_WORDS = 100
+# The form and the universal tag in a line of CoNLL-U.
+_WORD_LINE = re.compile(r"^\d+\t([^\t\n]*)\t[^\t\n]*\t([^\t\n]*)", re.MULTILINE)
+
+_starting = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,7 @@ class TaggedText:
 @stored("pos-tagger")
 @dataclass(frozen=True)
 class PosTagger:
-    model: Array
+    model: Bytes
     """The bytes of a UDPipe model. One with no tokeniser is given refree's tokens."""
 
     @staticmethod
@@ -97,38 +103,29 @@ class PosTagger:
         return PosTagger(np.frombuffer(model, np.uint8))
 
     def tag(self, texts: Sequence[str]) -> TaggedText:
-        from ufal import udpipe
-
+        process = self._running()
         texts = [text.encode(errors="replace").decode().replace("\0", " ") for text in texts]
-        if self._loaded.newTokenizer("") is None:
-            reader = "horizontal"
-            lines = [" ".join(words) for words in _spelled(tokenise(texts))]
-        else:
-            reader = "tokenizer=presegmented"
+        if process.has_tokeniser:
             lines = [" ".join(text.split()) for text in texts]
-        pipeline = udpipe.Pipeline(self._loaded, reader, "", "none", "conllu")
-        error = udpipe.ProcessingError()
+        else:
+            lines = [" ".join(words) for words in _spelled(tokenise(texts))]
         found = TaggedText([], [])
-        for line in lines:
-            rows = (row.split("\t") for row in pipeline.process(line, error).split("\n"))
-            if error.occurred():
-                raise ModelError(f"the UDPipe model cannot tag: {error.message} Give another.")
-            words = [row for row in rows if row[0].isdecimal()]
-            found.words.append([row[1] for row in words])
-            found.tags.append([row[3] for row in words])
+        for conllu in process.tag(lines):
+            words = _WORD_LINE.findall(conllu)
+            found.words.append([form for form, _ in words])
+            found.tags.append([tag for _, tag in words])
         return found
 
-    @cached_property
-    def _loaded(self) -> Any:
-        from ufal import udpipe
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process starts its own child."""
+        return {"model": self.model}
 
-        # UDPipe loads only from a file.
-        with scratch_folder() as folder:
-            path = folder / "model"
-            self.model.tofile(path)
-            if (loaded := udpipe.Model.load(str(path))) is None:
-                raise ModelError("the tagger is not a model of UDPipe 1. Give one, or CoNLL-U.")
-        return loaded
+    def _running(self) -> UdpipeProcess:
+        with _starting:
+            process = vars(self).get("_process")
+            if process is None or not process.is_running:
+                process = vars(self)["_process"] = UdpipeProcess(self.model)
+            return process
 
 
 @stored("tag-model")
