@@ -100,9 +100,9 @@ def test_retrieval_returns_nothing_unrelated():
     ]
 
 
-def test_diversity_counts_distinct_company():
+def test_diversity_counts_distinct_cooccurring_ngrams():
     index = Index.of(keys("a b a", "a c", "d"))
     diversity, ids = measure_diversity(index), index.table.number(keys("a b d z")).ids
-    assert diversity.companions(ids[0], (1,)).tolist() == [2, 1, 0, 0]
-    assert diversity.companions(ids[1, 1:], (2,)).tolist() == [1, 0, 0]
-    assert diversity.companions(ids[0], (1, 2)).tolist() == [5, 3, 0, 0]
+    assert diversity.cooccurring(ids[0], (1,)).tolist() == [2, 1, 0, 0]
+    assert diversity.cooccurring(ids[1, 1:], (2,)).tolist() == [1, 0, 0]
+    assert diversity.cooccurring(ids[0], (1, 2)).tolist() == [5, 3, 0, 0]
