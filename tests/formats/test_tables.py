@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import refree
+from refree.formats.corpus import Corpus
 from refree.formats.inputs import read_rows
 from refree.formats.outputs import write_rows
 from refree.formats.reading import Reading
@@ -115,6 +116,18 @@ def test_python_objects():
     assert read(pd.DataFrame([{"source": "a", "target": None, "label": 1}])) == [("a", "", 1)]
     with pytest.raises(refree.InputError, match="row 1: expected a dict or a tuple"):
         read(("Good morning.", "Guten Morgen."))
+
+
+def test_json_lines_that_were_joined_may_each_start_with_a_byte_order_mark(tmp_path):
+    line = '\ufeff{"source": "a", "target": "b", "label": 1}\r\n'
+    assert read(saved(tmp_path, "a.jsonl", line * 2)) == [("a", "b", 1)] * 2
+
+
+@pytest.mark.parametrize(
+    "text", ["a\tb\n", "\nSource\tTarget\tlabel\na\tb\t1\n", "id\ttgt\tsrc\n1\tb\ta\n"]
+)
+def test_a_corpus_goes_by_its_header(text, tmp_path):
+    assert Corpus(saved(tmp_path, "a.tsv", text)).sample() == [["a"], ["b"]]
 
 
 def test_line_aligned_files(tmp_path):

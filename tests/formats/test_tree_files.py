@@ -8,6 +8,7 @@ from refree.formats.outputs import write_rows
 from refree.formats.treebanks import penn
 from refree.formats.treebanks.parses import ParseReading
 from refree.syntax.trees import ARCS, BRACKETS, Parses
+from refree.syntax.trees.conllu import read_sentence
 from refree.syntax.trees.words import split_words
 from tests.trees import GOLD, conllu, lines
 
@@ -56,7 +57,7 @@ def test_trees_read_alike_however_they_are_written(text, name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "failed", ["(())", "()", "( )", "(ROOT)", "SENTENCE_SKIPPED_OR_UNPARSABLE"]
+    "failed", ["(())", "()", "( )", "(ROOT)", "(ROOT ())", "SENTENCE_SKIPPED_OR_UNPARSABLE"]
 )
 def test_a_failed_parse_keeps_its_place(failed, tmp_path):
     rows = read(tmp_path, "a.mrg", f"{TREE}\n{failed}\n{TREE}\n")
@@ -108,6 +109,19 @@ CHAIN = conllu([("w", head, "dep") for head in range(1002)])
         ("a.mrg", f"{TREE}\n\n{TREE})\n", "line 3: unbalanced"),
         ("a.mrg", f"{TREE}\nplain words\n", "line 2: there is text outside"),
         ("a.mrg", "(NP two words)", "line 1: a word is not alone"),
+        ("a.mrg", f"{TREE}\n(S (A a) (P (-LRB- () (B b) (-RRB- ))))", "line 2: .* -LRB- or"),
+        ("a.mrg", "(S\n (-LRB- ()\n (B b) (-RRB- )))", "line 2: .* -LRB- or"),
+        ("a.mrg", "(ROOT (X (-LRB- () (-RRB- ))))", "line 1: .* -LRB- or"),
+        ("a.mrg", "( S ( A a ) ( -LRB- ( ) ( -RRB- ) ) )", "line 1: .* -LRB- or"),
+        ("a.mrg", "(S (LS (a)) (B b))", "line 1: .* -LRB- or"),
+        ("a.mrg", "(S (A a) (-LRB- ())", "line 1: .* -LRB- or"),
+        ("a.mrg", "(S (A a) (-RRB- )))", "line 1: .* -RRB-"),
+        ("a.mrg", "(S (A 1) (-RRB- )) (B b))", "line 1: .* -RRB-"),
+        ("a.tsv", "target\n(S (-LRB- () (B b) (-RRB- )))\n", "line 2: .* -LRB- or"),
+        ("a.conllu", SENTENCE.replace("nsubj\t", "nsubj "), "line 1: .* 9 cells"),
+        ("a.conllu", SENTENCE.replace("root\t_\t_", "root"), "line 2: .* 8 cells"),
+        ("a.conllu", SENTENCE.replace("works\t", "works\t_\t"), "line 2: .* 11 cells"),
+        ("a.conllu", SENTENCE.replace("root\t_\t_", "root _\t_\t"), "line 2: .* a space"),
         ("a.mrg", f"{TREE}\n{DEEP}", "line 2: .* limit of 1,000"),
         ("a.conllu", SENTENCE + SENTENCE.replace("\t0\t", "\t1\t"), "line 5: .* cycle"),
         ("a.conllu", SENTENCE.replace("\t0\t", "\t4\t"), "line 2: bad head '4'"),
@@ -123,6 +137,14 @@ CHAIN = conllu([("w", head, "dep") for head in range(1002)])
 def test_a_bad_tree_is_named_by_file_and_line(name, text, message, tmp_path):
     with pytest.raises(refree.InputError, match=f"{name}, {message}"):
         read(tmp_path, name, text)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\t_\t_\t\t\n"], ids=["eight cells", "closing tabs"])
+def test_conllu_lines_may_all_be_short_or_end_in_tabs(ending, tmp_path):
+    text = SENTENCE.replace("\t_\t_\n", ending)
+    assert text != SENTENCE
+    (row,) = read(tmp_path, "a.conllu", text)
+    assert read_sentence(row.segment.parse) == read_sentence(SENTENCE)
 
 
 def test_conllu_words_leave_out_multiword_tokens_and_empty_nodes(tmp_path):

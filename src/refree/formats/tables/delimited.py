@@ -83,7 +83,7 @@ def read(
 
     for record in chain(early, records):
         cells, origin = record.cells, quoted if reader.quoted else plain
-        if not any(map(str.strip, cells)):
+        if not cells[0].strip() and not any(map(str.strip, cells)):
             continue
         if len(cells) != width or record.fault:
             has_extra_cells = any(map(str.strip, cells[width:]))

@@ -1,18 +1,19 @@
 """Write CSV and TSV, in the input's own dialect if it had one."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from refree._util.progress import note
 from refree.errors import OutputError
 from refree.formats.rows import Origin, Result, Row, as_cell, is_missing
-from refree.formats.tables.formulas import is_formula
+from refree.formats.tables.formulas import formula_places
 from refree.formats.tables.jsonl import plain_json
 
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 _JSON_TYPES = bool, int, float, list, tuple, dict
-_BREAKS_TO_SPACES = str.maketrans("\t\r\n", "   ")
+_BREAK = re.compile(r"[\t\r\n]")
 
 
 def write_csv(results: Iterable[Result]) -> Iterator[str]:
@@ -49,7 +50,7 @@ class TableWriter:
         self._columns = dict.fromkeys(columns)
         self._is_like_input = origin.format == format and bool(origin.delimiter)
         self._delimiter = origin.delimiter if self._is_like_input else _DELIMITERS[format]
-        self._has_decimal_commas = self._delimiter == ";" and bool(origin.decimal_commas)
+        self._decimal_mark = "," if self._delimiter == ";" and origin.decimal_commas else "."
         self._some_quoted = csv.writer(_Echo(), delimiter=self._delimiter)
         self._all_quoted = csv.writer(_Echo(), delimiter=self._delimiter, quoting=csv.QUOTE_ALL)
         self._escaped = 0
@@ -72,8 +73,14 @@ class TableWriter:
         self, values: Iterable[Any], origin: Origin, added: Mapping[str, Any]
     ) -> str:
         is_plain = self._is_plain(origin)
-        more = [self._added_cell(name, value, is_plain) for name, value in added.items()]
-        return self._join([*map(_given_cell, values), *more], is_plain)
+        cells = [value if type(value) is str else _given_cell(value) for value in values]
+        for name, value in added.items():
+            if type(value) is float:
+                cells.append(str(value).replace(".", self._decimal_mark))
+            else:
+                text = "" if value is None else str(as_cell(name, value))
+                cells.append(_BREAK.sub(" ", text) if is_plain and text else text)
+        return self._join(cells, is_plain)
 
     def note_escaped(self) -> None:
         if self._escaped:
@@ -87,20 +94,14 @@ class TableWriter:
         """Programs split a plain TSV at tabs, so to them quotes would change its text."""
         return self._delimiter == "\t" and not origin.quoted
 
-    def _added_cell(self, name: str, value: Any, is_plain: bool) -> str:
-        if value is None:
-            return ""
-        if type(value) is float:
-            return str(value).replace(".", ",") if self._has_decimal_commas else str(value)
-        text = str(as_cell(name, value))
-        return text.translate(_BREAKS_TO_SPACES) if is_plain else text
-
     def _join(self, cells: list[str], is_plain: bool) -> str:
-        if is_plain:
-            # To a spreadsheet, a carriage return that is not in quotes starts a row.
-            parts = "\t".join(cells).split("\r")
-            return "\r".join("\t".join(self._escape(part.split("\t"))) for part in parts) + "\n"
         cells = self._escape(cells)
+        if is_plain:
+            line = "\t".join(cells)
+            if "\r" in line:
+                # To a spreadsheet, a carriage return that is not in quotes starts a row.
+                line = "\r".join(self._escape(line.split("\r")))
+            return line + "\n"
         line = self._some_quoted.writerow(cells).removesuffix("\r\n")
         if "\n" in line:
             # With every cell quoted, no reader takes a line break for the work of stray quotes.
@@ -108,16 +109,13 @@ class TableWriter:
         return line + "\n"
 
     def _escape(self, cells: list[str]) -> list[str]:
-        for place, cell in enumerate(cells):
-            if is_formula(cell):
-                cells[place] = f"'{cell}"
-                self._escaped += 1
+        for place in formula_places(cells):
+            cells[place] = f"'{cells[place]}"
+            self._escaped += 1
         return cells
 
 
 def _given_cell(value: Any) -> str:
-    if isinstance(value, str):
-        return value
     if is_missing(value):
         return ""
     return plain_json(value) if isinstance(value, _JSON_TYPES) else str(value)

@@ -5,6 +5,7 @@ or `@`, but list items, phone numbers and user names give it nothing to run, so 
 """
 
 import re
+from collections.abc import Iterable
 
 # A spreadsheet may drop spaces and quotation marks first. Japanese Excel takes full-width signs.
 _SIGN = re.compile(r'[\s"]*+(?:(?P<equals>[=＝])(?=\s*\S)|[-+@－＋＠])')
@@ -23,6 +24,14 @@ _CALL = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+
+
+def formula_places(cells: Iterable[str]) -> list[int]:
+    """Return the positions of the cells that a spreadsheet would run."""
+    # Most cells start with a letter or a digit, which is the quickest thing to test.
+    return [
+        n for n, cell in enumerate(cells) if cell and not cell[0].isalnum() and is_formula(cell)
+    ]
 
 
 def is_formula(text: str) -> bool:

@@ -63,6 +63,8 @@ def rereadable(data: Any) -> Any:
 
 def fields_by_name(item: Any) -> dict[Any, Any] | None:
     """Return the fields of a dict, a named tuple or another record that names them."""
+    if type(item) is tuple:
+        return None
     if hasattr(item, "keys"):
         return {name: plain_value(item[name]) for name in item.keys()}  # noqa: SIM118
     names = item.dtype.names if isinstance(item, np.void) else getattr(item, "_fields", None)
@@ -77,6 +79,8 @@ def fields_by_name(item: Any) -> dict[Any, Any] | None:
 
 def cells_of(item: Any) -> list[Any] | None:
     """Return the values of a tuple, list or array, or a lone value as a list of one."""
+    if type(item) is tuple:
+        return list(map(plain_value, item))
     item = plain_value(item)
     if item is None or isinstance(item, str | Number):
         return [item]
@@ -111,7 +115,7 @@ def _fields_of(item: Any, needed: Sequence[str], number: int) -> dict[Any, Any]:
         if isinstance(item, list | tuple):
             found += f" of {len(item)}"
         raise InputError(
-            f"the data, row {number}: expected a dict or a tuple of ({', '.join(needed)}), not a "
+            f"the data, row {number}: expected a dict or a tuple of ({', '.join(needed)}), and found "
             f"{found}. Pass a list of those, even for one row."
         )
     if _starts_with_index(cells, needed):
@@ -119,8 +123,8 @@ def _fields_of(item: Any, needed: Sequence[str], number: int) -> dict[Any, Any]:
             f"the data, row {number}: the tuple starts with a number, such as an id, where "
             f"'{needed[0]}' should be. Leave that out, or pass dicts or a data frame."
         )
-    names = [*needed, "target", "label"] if len(needed) == 1 else needed
-    return dict(zip(dict.fromkeys(names), cells, strict=False))
+    names = dict.fromkeys([*needed, "target", "label"]) if len(needed) == 1 else needed
+    return dict(zip(names, cells, strict=False))
 
 
 def _goes_by_position(fields: Mapping[str, Any], needed: Sequence[str]) -> bool:

@@ -33,13 +33,11 @@ class Record:
     line: int
     """The number of its first line."""
     cells: list[str]
-    lines: list[str]
+    raw: str
     fault: str = ""
     """Why its quoting cannot be read. It is then one line, split at every delimiter."""
-
-    @property
-    def raw(self) -> str:
-        return "".join(self.lines)
+    lines: Sequence[str] = ()
+    """Its lines, if it may have several."""
 
 
 class RecordReader:
@@ -65,6 +63,9 @@ class RecordReader:
         # In prose a comma is followed by a space, and between cells it is not.
         not_prose = "" if delimiter == "\t" or self._is_spaced else r"(?!\s)"
         self._separator = re.compile(re.escape(delimiter) + not_prose)
+        # This parser gets an IndexError if it asks for a second line.
+        self._one_line: list[str] = []
+        self._one_line_parser = self._parser_of(iter(self._one_line.pop, ""))
         self._width = len(cells)
         self.header = self._read_header(line)
         self._width = len(self.header.cells)
@@ -72,20 +73,28 @@ class RecordReader:
     def __iter__(self) -> Iterator[Record]:
         if self.quoted is None:
             self._judge_quoting(is_start=True)
-        while line := self._next_line():
-            if self.quoted is None and self._number >= self._sampled_until and _opens_quote(line):
-                self._put_back.appendleft(line)
-                self._judge_quoting(is_start=False)
-            elif self.quoted and ('"' in line or self._is_spaced):
+        put_back, unread, delimiter = self._put_back, self._unread, self._delimiter
+        while line := put_back.popleft() if put_back else next(unread, ""):
+            if self.quoted and ('"' in line or self._is_spaced):
                 yield self._read_quoted(line)
+            elif self.quoted is None and self._number >= self._sampled_until and _opens_quote(line):
+                put_back.appendleft(line)
+                self._judge_quoting(is_start=False)
             else:
-                yield self._read_plain(line)
+                # Most lines come here, so `_read_plain` is written out for speed.
+                self._number += 1
+                yield Record(self._number - 1, line.rstrip("\r\n").split(delimiter), line)
 
     def _next_line(self) -> str:
         return self._put_back.popleft() if self._put_back else next(self._unread, "")
 
     def _split(self, line: str) -> list[str]:
         return line.rstrip("\r\n").split(self._delimiter)
+
+    def _parser_of(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        return csv.reader(
+            lines, delimiter=self._delimiter, strict=True, skipinitialspace=self._is_spaced
+        )
 
     def _read_header(self, line: str) -> Record:
         header = self._read_quoted(line)
@@ -98,24 +107,30 @@ class RecordReader:
 
     def _read_plain(self, line: str, fault: str = "") -> Record:
         self._number += 1
-        return Record(self._number - 1, self._split(line), [line], fault)
+        return Record(self._number - 1, self._split(line), line, fault)
 
     def _read_quoted(self, line: str) -> Record:
-        lines = [line]
-        parser = csv.reader(
-            chain([line], self._following(lines)),
-            delimiter=self._delimiter,
-            strict=True,
-            skipinitialspace=self._is_spaced,
-        )
+        """Try the line as a whole row first, which is quick."""
+        self._one_line.append(line)
         try:
-            cells = next(parser)
+            cells = next(self._one_line_parser)
+        except (csv.Error, IndexError):
+            return self._read_with_following(line)
+        if len(cells) < self._width:
+            return self._read_with_following(line)
+        self._number += 1
+        return Record(self._number - 1, cells, line)
+
+    def _read_with_following(self, line: str) -> Record:
+        lines = [line]
+        try:
+            cells = next(self._parser_of(chain([line], self._following(lines))))
         except csv.Error:
             fault = _TOO_LONG if sum(map(len, lines)) > LINE_LIMIT else _BROKEN
         else:
             if not self._merges_cells(lines, cells):
                 self._number += len(lines)
-                return Record(self._number - len(lines), cells, lines)
+                return Record(self._number - len(lines), cells, "".join(lines), lines=lines)
             fault = _MERGED
         # The lines after the faulty one are read again, each alone, which keeps the time linear.
         self._put_back.extendleft(reversed(lines[1:]))
@@ -138,8 +153,6 @@ class RecordReader:
 
         Between stray quotes, each line has the cells of a row when it is read alone.
         """
-        if len(lines) == 1 and len(cells) >= self._width:
-            return False
         # Excel ends rows with CR LF, and lines within a cell with LF.
         is_from_excel = lines[-1].endswith("\r\n") and not lines[0].endswith("\r\n")
         is_all_quoted = "".join(lines).rstrip("\r\n") == self._delimiter.join(map(_quoted, cells))
@@ -161,11 +174,12 @@ class RecordReader:
             for line in iter(self._next_line, "")
         )
         sample = sample_of(records, lambda record: len(record.raw))
-        self._put_back.extendleft(reversed([line for record in sample for line in record.lines]))
+        for record in reversed(sample):
+            self._put_back.extendleft(reversed(record.lines or [record.raw]))
         self._sampled_until, self._number = self._number, start
         self._single_lines_until = 0
 
-        with_quotes = [record for record in sample if '"' in record.lines[0]]
+        with_quotes = [record for record in sample if '"' in record.raw]
         plain = sum(map(self._looks_plain, with_quotes))
         quoted = sum(not self._looks_plain(one) and _needs_quotes(one) for one in with_quotes)
         if plain or quoted:
@@ -177,8 +191,7 @@ class RecordReader:
         """A spreadsheet writes whole rows, and doubles every quotation mark that is text."""
         if record.fault or len(record.cells) != self._width:
             return True
-        raw = record.raw
-        return any('"' in cell and _quoted(cell) not in raw for cell in record.cells)
+        return any('"' in cell and _quoted(cell) not in record.raw for cell in record.cells)
 
 
 def _opens_quote(tsv_line: str) -> bool:
