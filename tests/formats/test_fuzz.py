@@ -108,6 +108,18 @@ def test_a_damaged_file_keeps_its_text_or_is_refused(name, tmp_path):
     assert 0 < refused < ROUNDS
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl"])
+def test_lenient_reading_accounts_for_every_line_of_a_damaged_file(name, tmp_path):
+    header, body = SAMPLES[name].encode().split(b"\n", 1)
+    for seed in range(ROUNDS):
+        data = header + b"\n" + damaged(body * 3, random.Random(seed))
+        (tmp_path / name).write_bytes(data)
+        rows = list(read_rows(tmp_path / name, ("source", "target"), Opening(lenient=True)))
+        read = "".join([rows[0].origin.header, *(row.raw for row in rows)])
+        # Only empty rows may be left out.
+        assert re.findall(r"\w", read) == re.findall(r"\w", data.decode(errors="ignore")), seed
+
+
 @pytest.mark.parametrize(
     ("name", "sample"), [("a.csv", TABLE), *(("a.tbx", text) for text in TBX.values())], ids="abc"
 )

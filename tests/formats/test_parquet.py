@@ -32,7 +32,7 @@ def small_limits(monkeypatch):
 )
 def test_a_huge_cell_is_refused_before_any_row(sources, use_dictionary, small_limits, tmp_path):
     path = saved(tmp_path, sources, use_dictionary=use_dictionary)
-    with pytest.raises(refree.InputError, match=r"column 'source' from row 1: .* past the limit"):
+    with pytest.raises(refree.InputError, match=r"rows 1 to \d+: .* past the limit"):
         next(read_rows(path, NEEDED))
 
 

@@ -12,7 +12,9 @@ import refree
 from refree.formats.corpus import Corpus
 from refree.formats.inputs import read_rows
 from refree.formats.outputs import write_rows
+from refree.formats.reading import Reading
 from refree.formats.tables import python_data
+from refree.formats.treebanks.parses import holds_trees
 
 NEEDED = ("source", "target")
 PAIRS = [("One", "Eins"), ("None", "NA"), ("nan", "null")]
@@ -53,6 +55,12 @@ def test_a_table_is_not_used_up_by_a_first_look_or_a_first_pass(name):
     assert texts(python_data.first_items(data, 2)) in ([], PAIRS[:2])
     data = python_data.rereadable(data)
     assert texts(data) == texts(data) == PAIRS
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table])
+def test_trees_are_recognised_in_any_table(table):
+    assert holds_trees(table({"id": [1], "target": ["(S (NN Rain))"]}), Reading())
+    assert not holds_trees(table(COLUMNS), Reading())
 
 
 @pytest.mark.parametrize("column", [list, pd.Series, pl.Series, pa.array, np.array])

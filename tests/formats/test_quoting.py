@@ -60,7 +60,7 @@ def test_stray_quotes_in_a_tsv_are_text(name, before):
 @pytest.mark.parametrize("name", STRAY)
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_stray_quotes_in_a_quoted_table_cost_only_their_own_line(name, before, delimiter):
-    start = from_spreadsheet([HEADER, *[['a "b"', "c", "d"]] * 9], delimiter, "\n")
+    start = from_spreadsheet([HEADER, *[['a "b"', "c\tc", "d"]] * 9], delimiter, "\n")
     text = start + unquoted([*[GOOD] * before, *STRAY[name], GOOD], delimiter)
     with pytest.raises(refree.InputError, match=f"a, line {before + 11}: .*quot"):
         rows_of(text)
@@ -76,6 +76,7 @@ def test_stray_quotes_in_a_quoted_table_cost_only_their_own_line(name, before, d
 @pytest.mark.parametrize(
     "cell",
     [
+        "one, two",
         "one\ntwo",
         "Dear Anna,\n\nthanks, Bo",
         "One, two\nthree; four",
@@ -93,6 +94,22 @@ def test_a_cell_that_looks_like_rows_is_read_from_excel_or_with_every_cell_quote
     expected = [["a,b\nc", "d"]]
     assert cells_of(rows_of('source,target\r\n"a,b\nc",d\r\n')) == expected
     assert cells_of(rows_of('source,target\n"a,b\nc","d"\n')) == expected
+
+
+@pytest.mark.parametrize("line", ["It costs 10,000 euros.", '"Yes," he said.', "Yes, he said."])
+def test_commas_in_prose_do_not_make_a_cell_look_like_rows(line):
+    rows = [[f"{line}\nMore.", "b"], ["a", f"More.\n{line}"]]
+    assert cells_of(rows_of(from_spreadsheet([NEEDED, *rows], ",", "\n"))) == rows
+
+
+def test_a_file_with_many_line_breaks_in_cells_is_trusted_with_one_more():
+    rows = [*[["a\nb", "c"]] * 20, ["a", "一。\n二,三"]]
+    assert cells_of(rows_of(from_spreadsheet([NEEDED, *rows], ",", "\n"))) == rows
+
+
+def test_a_corpus_that_mixes_quoted_and_plain_lines_keeps_them_all():
+    rows = [*[['"a ""b"""', "c", "d"]] * 5, ['"Yes" he said', "c", "d"]]
+    assert cells_of(rows_of(unquoted([HEADER, *rows], "\t"))) == rows
 
 
 def test_a_stray_quote_in_the_header_takes_no_rows():

@@ -130,6 +130,13 @@ def test_a_corpus_goes_by_its_header(text, tmp_path):
     assert Corpus(saved(tmp_path, "a.tsv", text)).sample() == [["a"], ["b"]]
 
 
+@pytest.mark.parametrize("line", ['"Yes, sir",Jawohl', "Yes, sir;Jawohl", '"Yes"\t"Ja"'])
+def test_a_corpus_that_was_saved_as_csv_is_refused(line, tmp_path):
+    with pytest.raises(refree.InputError, match="with a tab between the sides"):
+        Corpus(saved(tmp_path, "a.tsv", f"{line}\n" * 3))
+    assert not Corpus(saved(tmp_path, "a.txt", "Yes, sir\n" * 3)).parallel
+
+
 def test_line_aligned_files(tmp_path):
     paths = [
         saved(tmp_path, name, text)
@@ -147,6 +154,11 @@ def test_line_aligned_files(tmp_path):
     ]
     with pytest.raises(refree.InputError, match=r"s has 2, .*long has 4"):
         list(refree.read_aligned(paths[0], [saved(tmp_path, "long", "1\n2\n3\n4\n")]))
+
+
+def test_empty_lines_at_the_end_of_one_aligned_file_are_ignored(tmp_path):
+    rows = refree.read_aligned(saved(tmp_path, "s", "a\n\n \n"), [saved(tmp_path, "t", "b")])
+    assert [row.fields for row in rows] == [{"source": "a", "target": "b"}]
 
 
 def test_rows_with_one_source_can_be_each_others_alternatives():

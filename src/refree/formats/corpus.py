@@ -1,6 +1,7 @@
 """Unlabelled text: source TAB target, or one sentence a line. Quotation marks are only text."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, dropwhile, islice
 from typing import Any
@@ -16,6 +17,12 @@ CorpusData = PathLike | Iterable[Any]
 """A corpus file, or pairs or sentences in an iterable or a DataFrame."""
 
 _SAMPLE_LINES = 500
+_QUOTED = r'"(?:[^"]|"")*+"'
+_CSV_ROWS = [
+    re.compile(rf"(?:{_QUOTED}|[^,\t]++),(?! )(?:{_QUOTED}\s*|[^,\t]++)"),
+    re.compile(rf"(?:{_QUOTED}|[^;\t]++);(?! )(?:{_QUOTED}\s*|[^;\t]++)"),
+    re.compile(rf"{_QUOTED}\t{_QUOTED}\s*"),
+]
 _NOT_CORPORA = ("csv", "jsonl", "ndjson", "json", "xlsx", "parquet", "tmx")
 
 
@@ -40,6 +47,11 @@ class Corpus:
         self._head = sample_of(filter(str.strip, self._lines), len, _SAMPLE_LINES)
         if not self._head:
             raise InputError(f"{self.name}: the corpus is empty. Give a file with text in it.")
+        if isinstance(data, str | os.PathLike) and _is_like_csv(self._head):
+            raise InputError(
+                f"{self.name}: every line has two cells in quotes, or with a comma or semicolon "
+                "between them. Save the corpus with a tab between the sides and no added quotes."
+            )
         tabbed = sum("\t" in line.strip() for line in self._head)
         self.parallel = 2 * tabbed > len(self._head)
         self.swapped = swap and self.parallel
@@ -71,6 +83,11 @@ class Corpus:
                 first.append(left)
                 second.append(right)
         return [second, first] if self.swapped else [first, second]
+
+
+def _is_like_csv(lines: list[str]) -> bool:
+    """Such a file would pass for sentences in one language, or keep its quotes as text."""
+    return len(lines) > 2 and any(all(map(row.fullmatch, lines)) for row in _CSV_ROWS)
 
 
 def _side_columns(names: Collection[Any]) -> list[Any]:

@@ -84,8 +84,13 @@ def read_aligned(
     for number, found in enumerate(files, 1):
         if None in found:
             counts = [number - (line is None) for line in found]
+            has_text = any(line and line.strip() for line in found)
             for rest in files:
                 counts = [n + (line is not None) for n, line in zip(counts, rest, strict=True)]
+                has_text = has_text or any(line and line.strip() for line in rest)
+            if not has_text:
+                # Editors leave empty lines at the end of a file.
+                return
             sizes = ", ".join(f"{name_of(p)} has {n}" for p, n in zip(paths, counts, strict=True))
             raise InputError(
                 f"uneven line counts: {sizes}. Give files with one line for each segment."

@@ -1,7 +1,9 @@
 """Parquet, a batch at a time. Its own columns keep their types."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
+from pathlib import Path
 from typing import IO, Any
 
 from refree._util.extras import optional
@@ -44,48 +46,42 @@ def read(path: PathLike, needed: Sequence[str], how: Opening) -> Iterator[Row]:
 
 def _batches(file: Any, source: Any, name: str) -> Iterator[Any]:
     """Check each row group before unpacking it, since a small file can hold huge cells."""
+    stored = Path(source).stat().st_size if isinstance(source, str | os.PathLike) else source.size
     first = 1
     for number in range(file.num_row_groups):
+        # Only the group's own sizes are used: pyarrow aborts on a damaged column's metadata.
         group = file.metadata.row_group(number)
-        longest = 1
-        for chunk in map(group.column, range(group.num_columns)):
-            place = f"{name}, column '{chunk.path_in_schema[:30]}' from row {first:,}"
-            size = chunk.total_uncompressed_size
-            if size > max(_BATCH_BYTES, _MAX_RATIO * chunk.total_compressed_size):
-                raise InputError(
-                    f"{place}: it unpacks to over {_MAX_RATIO} times its size, which is past the "
-                    "limit. Remove its huge cells or, if you trust it, save it uncompressed."
-                )
-            longest = max(longest, _longest_cell(file, source, number, chunk))
-            if longest > LINE_LIMIT:
-                raise InputError(
-                    f"{place}: a cell is past the limit of {LINE_LIMIT:,} bytes. Shorten it, or "
-                    "remove its row."
-                )
+        place = f"{name}, rows {first:,} to {first + group.num_rows - 1:,}"
+        if group.total_byte_size > max(_BATCH_BYTES, _MAX_RATIO * stored):
+            raise InputError(
+                f"{place}: they unpack to over {_MAX_RATIO} times the file's size, which is past "
+                "the limit. Remove the huge cells or, if you trust the file, save it uncompressed."
+            )
+        longest = max(group.total_byte_size // max(group.num_rows, 1), 1)
+        if longest <= LINE_LIMIT and group.total_byte_size * _BATCH_ROWS > _BATCH_BYTES:
+            longest = max(longest, _longest_in_dictionaries(file, source, number))
+        if longest > LINE_LIMIT:
+            raise InputError(
+                f"{place}: a row is past the limit of {LINE_LIMIT:,} bytes. Shorten or remove it."
+            )
         yield from file.iter_batches(min(_BATCH_ROWS, _BATCH_BYTES // longest), [number])
         first += group.num_rows
 
 
-def _longest_cell(file: Any, source: Any, group: int, chunk: Any) -> int:
-    """Return the bytes that a column's longest cell has at least."""
-    average = chunk.total_uncompressed_size // max(chunk.num_values, 1)
-    is_small = chunk.total_uncompressed_size * _BATCH_ROWS <= _BATCH_BYTES
-    is_text = chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page
-    if is_small or not is_text or average > LINE_LIMIT:
-        return average
-    # A dictionary stores a cell once, however many rows repeat it.
-    import pyarrow.compute
-    import pyarrow.parquet
+def _longest_in_dictionaries(file: Any, source: Any, group: int) -> int:
+    """A dictionary stores a cell once, however many rows repeat it. One row brings all of it."""
+    from pyarrow import compute, parquet, types
 
-    columns = [chunk.path_in_schema]
-    with pyarrow.parquet.ParquetFile(
-        source, metadata=file.metadata, read_dictionary=columns
-    ) as own:
-        batch = next(own.iter_batches(1, [group], columns), None)
-    if batch is None or not batch.num_columns or not pyarrow.types.is_dictionary(batch[0].type):
-        return average
-    lengths = pyarrow.compute.binary_length(batch[0].dictionary)
-    return max(average, pyarrow.compute.max(lengths).as_py() or 0)
+    texts = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
+    with parquet.ParquetFile(source, metadata=file.metadata, read_dictionary=texts) as encoded:
+        columns = [
+            column
+            for batch in islice(encoded.iter_batches(1, [group], texts), 1)
+            for column in batch.columns
+            if types.is_dictionary(column.type)
+        ]
+    lengths = (compute.max(compute.binary_length(column.dictionary)) for column in columns)
+    return max((length.as_py() or 0 for length in lengths), default=0)
 
 
 def write(results: Iterable[Result], stream: IO[bytes], source_column: str) -> None:

@@ -115,8 +115,8 @@ def _fields_of(item: Any, needed: Sequence[str], number: int) -> dict[Any, Any]:
         if isinstance(item, list | tuple):
             found += f" of {len(item)}"
         raise InputError(
-            f"the data, row {number}: expected a dict or a tuple of ({', '.join(needed)}), and found "
-            f"{found}. Pass a list of those, even for one row."
+            f"the data, row {number}: expected a dict or a tuple of ({', '.join(needed)}), and "
+            f"found {found}. Pass a list of those, even for one row."
         )
     if _starts_with_index(cells, needed):
         raise InputError(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from refree._util.arrays import Array
 from refree.errors import InputError, OutputError
 from refree.formats.rows import Origin, Row, beside, has_decimal_comma
 from refree.formats.streams import PathLike, name_of, read_lines
+from refree.formats.tables.sampling import sample_of
 
 _ONE_EACH = "Give one label for each line of features, in the same order."
 
@@ -20,20 +21,21 @@ class QuestFiles:
     def __init__(
         self, features: PathLike, labels: PathLike | None = None, *, encoding: str | None = None
     ) -> None:
-        self._origin, self._labels = Origin(name_of(features)), labels
-        self._encoding, lines = encoding, _filled(features, encoding)
-        early = list(islice(lines, 1000))
+        self._labels = labels
+        self._encoding = encoding
+        lines = _filled(features, encoding)
+        early = sample_of(lines, lambda numbered: len(numbered[1]), 1000)
         if not early:
-            raise InputError(f"{self._origin.name} is empty. Give it a line for each segment.")
-        self._lines, first = chain(early, lines), early[0][1]
-        spaced = " " in first and not re.search(", |,.*\\.|\\..*,", first)
-        self._separator = next((s for s in "\t;|" if s in first), None if spaced else ",")
+            raise InputError(f"{name_of(features)} is empty. Give it a line for each segment.")
+        self._lines = chain(early, lines)
+        first = early[0][1]
+        self._separator = _separator_of(first)
         self.columns = tuple(f"feature_{n + 1}" for n in range(len(self._cells(first))))
         cells = (
             pair for _, line in early for pair in zip(self.columns, self._cells(line), strict=False)
         )
         commas = frozenset(name for name, cell in cells if has_decimal_comma(cell))
-        self._origin = Origin(self._origin.name, decimal_commas=commas)
+        self._origin = Origin(name_of(features), decimal_commas=commas)
 
     def __iter__(self) -> Iterator[Row]:
         rows = (self._row(*line) for line in self._lines)
@@ -68,6 +70,15 @@ class QuestFiles:
                 f"has {len(self.columns)}. Give every line as many, with no header or title."
             )
         return Row(dict(zip(self.columns, cells, strict=True)), self._origin, number)
+
+
+def _separator_of(line: str) -> str | None:
+    """None stands for spaces, between which a comma can be a decimal mark."""
+    for separator in "\t;|":
+        if separator in line:
+            return separator
+    is_comma_separated = ", " in line or ("," in line and "." in line)
+    return None if " " in line and not is_comma_separated else ","
 
 
 def _filled(path: PathLike, encoding: str | None) -> Iterator[tuple[int, str]]:

@@ -10,13 +10,19 @@ from itertools import chain
 from refree.formats.streams import LINE_LIMIT
 from refree.formats.tables.sampling import sample_of
 
+_MAX_LINES = 500_000
+# Follows a comma in prose: a space, a closing quotation mark, or the rest of a number.
+_IN_PROSE = r'\s|""\s|(?<=\d.)\d+[^\d,;|"\r\n.]'
+# After this many cells with line breaks, one more is far likelier than two stray quotes.
+_MANY_MULTILINE = 20
+
 _BROKEN = (
     "broken quoting: a cell starts with a quotation mark and does not end with one. Put that cell "
     'in quotes, and write each quotation mark inside it as ""'
 )
 _TOO_LONG = (
-    f"a quoted cell starts here and runs past the limit of {LINE_LIMIT:,} characters. Close "
-    "its quotation mark, or shorten it"
+    f"a quoted cell starts here and runs past the limit of {LINE_LIMIT:,} characters or "
+    f"{_MAX_LINES:,} lines. Close its quotation mark, or shorten it"
 )
 _MERGED = (
     "a quotation mark here opens a cell that takes in what look like other cells or rows. If the "
@@ -54,14 +60,15 @@ class RecordReader:
         self._delimiter = delimiter
         self.quoted: bool | None = None if delimiter == "\t" else True
         """None while a TSV has not shown whether it is quoted."""
+        self._may_quote_commas = True
         self._sampled_until = 0
         self._single_lines_until = 0
+        self._multiline_count = 0
 
         line = self._next_line()
         cells = self._split(line)
         self._is_spaced = delimiter != "\t" and {cell[:1] for cell in cells[1:]} == {" "}
-        # In prose a comma is followed by a space, and between cells it is not.
-        not_prose = "" if delimiter == "\t" or self._is_spaced else r"(?!\s)"
+        not_prose = "" if delimiter == "\t" or self._is_spaced else f"(?!{_IN_PROSE})"
         self._separator = re.compile(re.escape(delimiter) + not_prose)
         # This parser gets an IndexError if it asks for a second line.
         self._one_line: list[str] = []
@@ -72,14 +79,14 @@ class RecordReader:
 
     def __iter__(self) -> Iterator[Record]:
         if self.quoted is None:
-            self._judge_quoting(is_start=True)
+            self._judge_quoting()
         put_back, unread, delimiter = self._put_back, self._unread, self._delimiter
         while line := put_back.popleft() if put_back else next(unread, ""):
             if self.quoted and ('"' in line or self._is_spaced):
                 yield self._read_quoted(line)
             elif self.quoted is None and self._number >= self._sampled_until and _opens_quote(line):
                 put_back.appendleft(line)
-                self._judge_quoting(is_start=False)
+                self._judge_quoting()
             else:
                 # Most lines come here, so `_read_plain` is written out for speed.
                 self._number += 1
@@ -126,10 +133,13 @@ class RecordReader:
         try:
             cells = next(self._parser_of(chain([line], self._following(lines))))
         except csv.Error:
-            fault = _TOO_LONG if sum(map(len, lines)) > LINE_LIMIT else _BROKEN
+            is_too_long = len(lines) > _MAX_LINES or sum(map(len, lines)) > LINE_LIMIT
+            fault = _TOO_LONG if is_too_long else _BROKEN
         else:
             if not self._merges_cells(lines, cells):
                 self._number += len(lines)
+                if self.quoted and len(lines) > 1:
+                    self._multiline_count += 1
                 return Record(self._number - len(lines), cells, "".join(lines), lines=lines)
             fault = _MERGED
         # The lines after the faulty one are read again, each alone, which keeps the time linear.
@@ -142,11 +152,12 @@ class RecordReader:
         if self._number < self._single_lines_until:
             return
         size = len(taken[0])
-        while size <= LINE_LIMIT and (line := self._next_line()):
+        while line := self._next_line():
             taken.append(line)
             size += len(line)
-            if size <= LINE_LIMIT:
-                yield line
+            if size > LINE_LIMIT or len(taken) > _MAX_LINES:
+                return
+            yield line
 
     def _merges_cells(self, lines: list[str], cells: list[str]) -> bool:
         """Tell two stray quotes that pair up from a real quoted cell.
@@ -156,7 +167,8 @@ class RecordReader:
         # Excel ends rows with CR LF, and lines within a cell with LF.
         is_from_excel = lines[-1].endswith("\r\n") and not lines[0].endswith("\r\n")
         is_all_quoted = "".join(lines).rstrip("\r\n") == self._delimiter.join(map(_quoted, cells))
-        if len(cells) == self._width and (is_from_excel or is_all_quoted):
+        is_usual = len(lines) == 2 and self._multiline_count >= _MANY_MULTILINE
+        if len(cells) == self._width and (is_from_excel or is_all_quoted or is_usual):
             return False
         texts = [*filter(str.strip, lines[:-1]), lines[-1].rstrip("\r\n")]
         widths = [len(self._separator.findall(text)) + 1 for text in texts]
@@ -166,7 +178,7 @@ class RecordReader:
         has_whole_row = self._width in widths or len(cells) != self._width
         return has_whole_row and like_rows >= 0.75 * len(widths)
 
-    def _judge_quoting(self, *, is_start: bool) -> None:
+    def _judge_quoting(self) -> None:
         """Read the coming lines of a TSV as if quoted, see how well that fits, and go back."""
         start = self._number
         records = (
@@ -180,11 +192,15 @@ class RecordReader:
         self._single_lines_until = 0
 
         with_quotes = [record for record in sample if '"' in record.raw]
-        plain = sum(map(self._looks_plain, with_quotes))
-        quoted = sum(not self._looks_plain(one) and _needs_quotes(one) for one in with_quotes)
-        if plain or quoted:
-            self.quoted = quoted >= plain
-        elif is_start and with_quotes and _quotes_only_commas(sample):
+        fitting = [record for record in with_quotes if not self._looks_plain(record)]
+        quoted = [record for record in fitting if _has_any(record, '"\t\r\n')]
+        plain_count = len(with_quotes) - len(fitting)
+        self._may_quote_commas = self._may_quote_commas and _quotes_only_commas(sample)
+        if plain_count:
+            # Corpora mix both kinds of line. Plain reading keeps them all, unless it splits cells.
+            has_breaks = any(_has_any(record, "\t\n") for record in quoted)
+            self.quoted = has_breaks and len(quoted) >= plain_count
+        elif quoted or (with_quotes and self._may_quote_commas):
             self.quoted = True
 
     def _looks_plain(self, record: Record) -> bool:
@@ -202,8 +218,8 @@ def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
 
 
-def _needs_quotes(record: Record) -> bool:
-    return any(special in cell for cell in record.cells for special in '"\t\r\n')
+def _has_any(record: Record, characters: str) -> bool:
+    return any(character in cell for cell in record.cells for character in characters)
 
 
 def _quotes_only_commas(sample: Sequence[Record]) -> bool:

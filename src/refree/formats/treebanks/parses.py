@@ -14,6 +14,7 @@ from refree.formats.reading import Reading
 from refree.formats.registry import FORMATS, kind_of_format
 from refree.formats.rows import Origin, Row, beside
 from refree.formats.streams import PIPE, extension_of, name_of, read_lines
+from refree.formats.tables import python_data
 from refree.records import PARSE, PARSER_SCORE, SECOND_PARSE, Segment
 from refree.syntax.trees import BRACKETS, is_tree, kind_of
 from refree.syntax.trees.conllu import read_sentence
@@ -21,6 +22,7 @@ from refree.syntax.trees.notation import NotationError, read_trees
 from refree.syntax.trees.words import comparable, set_off, split_words, unescape
 
 _SNIFFED_LINES = 200
+_SNIFFED_ROWS = 20
 _ONE_EACH = "Give one for each sentence, in the same order; a failed parse is (())."
 
 
@@ -165,11 +167,11 @@ def holds_trees(data: Any, reading: Reading) -> bool:
             return True
         if first == PIPE or not Path(first).is_file():
             return False
-    elif not isinstance(first, Sequence) and not hasattr(first, "itertuples"):
-        return False
+    else:
+        first = python_data.first_items(first, _SNIFFED_ROWS)
     try:
         how = ParseReading(format=reading.format, encoding=reading.encoding)
-        rows = islice(how.table(first, reading.target_column), 20)
+        rows = islice(how.table(first, reading.target_column), _SNIFFED_ROWS)
         return any(row.segment or is_tree(row.text(reading.target_column)) for row in rows)
     except InputError:
         return False
