@@ -5,7 +5,9 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-TRAIN, CORPUS, NEW = (ROOT / "examples" / f"{name}.tsv" for name in ("train", "corpus", "new"))
+TOY = ROOT / "tests" / "data" / "toy"
+"""Generated sentences and trees, which are quick to train on."""
+TRAIN, CORPUS, NEW = (TOY / f"{name}.tsv" for name in ("train", "corpus", "new"))
 
 
 def table(path):

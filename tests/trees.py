@@ -3,11 +3,9 @@
 import random
 import re
 
-from tests.helpers import ROOT
+from tests.helpers import TOY
 
-TREEBANK, GOLD, SENTENCES = (
-    ROOT / "examples" / name for name in ("treebank.mrg", "gold.mrg", "sentences.txt")
-)
+TREEBANK, GOLD, SENTENCES = (TOY / name for name in ("treebank.mrg", "gold.mrg", "sentences.txt"))
 _HEADS = {"S": "VP", "VP": "VBZ", "PP": "NP", "SBAR": "S", "NP": "NN NP", "TOP": "S", "": "S"}
 
 

@@ -16,9 +16,9 @@ import pytest
 import refree
 from refree.neural import runtime
 from refree.neural.windows import WINDOW, Text, windows
-from tests.helpers import CORPUS, ROOT, TRAIN, json_lines, labelled_rows, run_process, table
+from tests.helpers import CORPUS, TOY, TRAIN, json_lines, labelled_rows, run_process, table
 
-JOB = ROOT / "examples" / "job.tsv"
+JOB = TOY / "job.tsv"
 SOURCE = "The council will vote on the new budget for the city's schools next week."
 GOOD = "Der Rat wird nächste Woche über den neuen Haushalt für die Schulen der Stadt abstimmen."
 UNRELATED = "Meine Großmutter backt jeden Sonntag einen Kuchen mit Äpfeln aus ihrem Garten."
