@@ -137,6 +137,14 @@ def test_a_corpus_that_was_saved_as_csv_is_refused(line, tmp_path):
     assert not Corpus(saved(tmp_path, "a.txt", "Yes, sir\n" * 3)).parallel
 
 
+@pytest.mark.parametrize(
+    "line", ["1.5\t2\t", "1.5 2", "1,5 2", "1,5;2", "1.5,2", "1.5, 2", "1.5|2"]
+)
+def test_quests_features_may_have_any_separator(line, tmp_path):
+    (row,) = refree.QuestFiles(saved(tmp_path, "a.features", f"{line}\n"))
+    assert [row.number(name) for name in row.fields] == [1.5, 2]
+
+
 def test_line_aligned_files(tmp_path):
     paths = [
         saved(tmp_path, name, text)

@@ -167,7 +167,8 @@ class RecordReader:
         # Excel ends rows with CR LF, and lines within a cell with LF.
         is_from_excel = lines[-1].endswith("\r\n") and not lines[0].endswith("\r\n")
         is_all_quoted = "".join(lines).rstrip("\r\n") == self._delimiter.join(map(_quoted, cells))
-        is_usual = len(lines) == 2 and self._multiline_count >= _MANY_MULTILINE
+        may_be_prose = len(lines) == 2 and self._delimiter != "\t"
+        is_usual = may_be_prose and self._multiline_count >= _MANY_MULTILINE
         if len(cells) == self._width and (is_from_excel or is_all_quoted or is_usual):
             return False
         texts = [*filter(str.strip, lines[:-1]), lines[-1].rstrip("\r\n")]
