@@ -35,6 +35,7 @@ def job():
         ("LEN(B5)+$B$1+B$6", "LEN(B3)+$B$1+B$4"),
         ("SUM(C2:C5,C:C,3:6,C5:C1048576)", "SUM(C2:C3,C:C,2:4,C3:C1048576)"),
         ("'It''s'!A5+job!A5+Other!A5+[1]Job!A5", "'It''s'!A3+job!A3+Other!A5+[1]Job!A5"),
+        ("YTD5+XFD5+xfe5", "YTD5+XFD3+xfe5"),
         ('"A5 ""A5"""&A5', '"A5 ""A5"""&A3'),
         ("LOG10(A5)+1E5+2.5E+5+my_A5+A5.total", "LOG10(A3)+1E5+2.5E+5+my_A5+A5.total"),
         ("Table5[[#This Row],[A5]]&T[a']A5]&A5", "Table5[[#This Row],[A5]]&T[a']A5]&A3"),
@@ -141,5 +142,9 @@ def test_a_merge_or_table_that_would_break_is_named():
     assert str(openpyxl.load_workbook(filtered(saved(book), {3})).active.merged_cells) == "D2:D3"
     with pytest.raises(refree.OutputError, match="merged cells D2:D4"):
         filtered("job.xlsx", {2})
+    book.active["F1"] = "term"
+    book.active.add_table(Table(displayName="Terms", ref="F1:F3"))
+    with pytest.raises(refree.OutputError, match="table at F1:F3 shares rows"):
+        filtered(saved(book), {3})
     with pytest.raises(refree.OutputError, match="table at A1:B2"):
         filtered(CASES / "table.xlsx", {2})

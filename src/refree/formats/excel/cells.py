@@ -140,7 +140,8 @@ def cell_xml(
     """Text is written as a string, so it is never a formula. `prefix` is the namespace's."""
     start = f'<{prefix}c r="{reference}" s="{style}"' if style else f'<{prefix}c r="{reference}"'
     if isinstance(value, str):
-        text = f'<{prefix}t xml:space="preserve">{xml_text(escaped(value))}</{prefix}t>'
+        space = ' xml:space="preserve"' if value != " ".join(value.split()) else ""
+        text = f"<{prefix}t{space}>{xml_text(escaped(value))}</{prefix}t>"
         return f'{start} t="inlineStr"><{prefix}is>{text}</{prefix}is></{prefix}c>'
     if value is None or not math.isfinite(value):
         return f"{start}/>"

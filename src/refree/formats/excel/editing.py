@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Iterator, Mapping
 from typing import IO
+from xml.sax.saxutils import quoteattr
 
 from refree.errors import OutputError
 from refree.formats.excel.archive import (
@@ -13,7 +14,7 @@ from refree.formats.excel.archive import (
     relationships_part,
 )
 from refree.formats.excel.cells import xml_text
-from refree.formats.xml_text import Node, XmlText, written
+from refree.formats.xml_text import Node, XmlText
 
 WORKBOOK_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml",
@@ -121,7 +122,10 @@ def children(node: Node) -> Iterator[Node]:
 def serialised(node: Node | str) -> str:
     if isinstance(node, str):
         return xml_text(node)
-    start = f"<{node.tag}{written(node.attributes)}"
+    start = f"<{node.tag}"
+    for name, value in node.attributes.items():
+        # A sheet has millions of plain values, and quoteattr is slow.
+        start += f' {name}="{value}"' if value.isalnum() else f" {name}={quoteattr(value)}"
     if not node.children:
         return f"{start}/>"
     return f"{start}>{''.join(map(serialised, node.children))}</{node.tag}>"

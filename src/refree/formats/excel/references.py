@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from refree.formats.excel.areas import LAST_COLUMN, LAST_ROW, Area, column_letters, column_number
 
-_COLUMN, _ROW = r"\$?[A-Za-z]{1,3}", r"\$?[0-9]{1,7}"
+# The last column is XFD, so YTD2024 is a name.
+_COLUMN = r"\$?(?i:[A-W][A-Z]{2}|X[A-E][A-Z]|XF[A-D]|[A-Z]{1,2})"
+_ROW = r"\$?[0-9]{1,7}"
 _QUOTED_SHEET = r"'(?:[^']|'')*+'"
 _TOKEN = re.compile(
     rf"""

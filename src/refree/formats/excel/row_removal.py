@@ -1,5 +1,6 @@
 """Delete rows from a workbook as Excel does, or refuse and name what would break."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import IO
 
@@ -35,9 +36,12 @@ def write_filtered(
             rejected.setdefault(row.anchor, set()).add(row.line)
     try:
         with book.archive.reporting_damage():
-            rows = {own.sheet: rows - _totals(own, rows) for own, rows in rejected.items()}
-            if any(rows.values()):
-                _Removal(book, copy, rows).apply()
+            removed = {}
+            for segments, rows in rejected.items():
+                removed[segments.sheet] = rows - _totals(segments, rows)
+                _check_other_tables(segments, Removed(removed[segments.sheet]))
+            if any(removed.values()):
+                _Removal(book, copy, removed).apply()
     except RemovalError as error:
         raise OutputError(
             f"{book.name}, {error}, so the rejected rows cannot be removed. Write the kept rows as "
@@ -60,8 +64,19 @@ def _totals(segments: Segments, rejected: set[int]) -> set[int]:
             if is_above and cell.column in area.columns:
                 totals.add(cell.row)
     if totals:
-        note(f"{segments.place}: {len(totals):,} rows of totals count as rejected, but they stay.")
+        note(f"{segments.place}: rows of totals ({len(totals):,}) count as rejected, but stay.")
     return totals
+
+
+def _check_other_tables(segments: Segments, removed: Removed) -> None:
+    """A table beside the segments, such as a list of terms, shares their rows only by chance."""
+    for table in segments.sheet.tables:
+        has_segments = any(column in table.area.columns for column in segments.needed_columns)
+        if not has_segments and removed.count(table.area.top, table.area.bottom):
+            raise RemovalError(
+                f"sheet {segments.sheet.tab.title}: the table at {table.area} shares rows with the "
+                "segments"
+            )
 
 
 class _Removal:
@@ -100,7 +115,10 @@ class _Removal:
         xml = self._copy.sheet_xml(sheet.tab.part)
         removed = self._removed.get(sheet.key, Removed([]))
         stale = self._formulas.stale[sheet]
-        stale_arrays = [area for cell in stale if (area := sheet.formulas[cell].fills)]
+        stale_arrays = defaultdict(list)
+        for area in filter(None, (sheet.formulas[cell].fills for cell in stale)):
+            for row in area.rows:
+                stale_arrays[row].append(area)
         is_changed = bool(sheet.key in self._removed or self._formulas.texts[sheet] or stale)
         row = 0
         for node in xml.elements(["worksheet"], ["row"]):
@@ -113,8 +131,7 @@ class _Removal:
                 continue
             self._kept_strings.update(_shared_strings(node))
             if is_changed:
-                arrays = [area for area in stale_arrays if row in area.rows]
-                self._update_row(sheet, node, row, removed, arrays)
+                self._update_row(sheet, node, row, removed, stale_arrays[row])
                 rewrite(xml, node)
 
     def _update_row(
