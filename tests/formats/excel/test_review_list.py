@@ -44,3 +44,11 @@ def test_no_temporary_file_is_needed(monkeypatch):
 def test_scoring_a_review_list_replaces_its_scores():
     header, row = values(scored(scored([("a", "b")]), "again.xlsx", ADDED | {"score": 7}))
     assert header == values("out.xlsx")[0] and row[header.index("score")] == 7
+
+
+def test_scoring_a_labelled_sample_keeps_its_labels():
+    book = openpyxl.load_workbook(scored([("a", "b")], "sample.xlsx", {"label": None}))
+    book.active["E2"] = 80
+    book.save("sample.xlsx")
+    (row,) = fields_of(scored("sample.xlsx"))
+    assert (row["label"], row["score"]) == (80, 50.5)

@@ -102,8 +102,14 @@ class _ReviewSheet:
         area = Area(1, 1, len(columns), number)
         yield f'</sheetData><autoFilter ref="{area}"/></worksheet>'
         self.names["_xlnm._FilterDatabase"] = area
+        self._mark_scores(columns, first[1])
+
+    def _mark_scores(self, columns: Iterable[str], added: Mapping[str, Any]) -> None:
+        """A later run replaces marked columns, so one that is added for labels gets no marker."""
+        if marker_name("score") not in map(marker_name, added):
+            return
         for column, name in enumerate(columns, 1):
-            if name in first[1] and name.isidentifier():
+            if name in added:
                 self.names[marker_name(name)] = Area(column, 1, column, 1)
 
     def _fields(self, row: Row, added: Mapping[str, Any]) -> dict[str, Any]:
