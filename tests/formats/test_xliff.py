@@ -87,6 +87,7 @@ def test_text_that_either_side_protects_is_left_out_of_both(name, marked, tmp_pa
 def test_protected_text_that_the_target_lacks_is_a_lost_tag(tmp_path):
     source = 'Open <mrk mtype="protected">Acme</mrk>'
     assert one_row(tmp_path, "1.xlf", source, "Öffnen").lost_tags
+    assert one_row(tmp_path, "1.xlf", source, "MyAcme und Acmes").lost_tags
     assert not one_row(tmp_path, "1.xlf", source, "打开Acme吧").lost_tags
 
 

@@ -14,6 +14,8 @@ from tests.formats.documents import (
     rows_of,
     saved,
     texts_of,
+    unit_1,
+    version_1,
     with_scores,
     without_scores,
 )
@@ -129,3 +131,9 @@ def test_an_element_or_a_tag_past_the_limit_is_refused(units, tmp_path):
     text = memory(units).replace("@", "x" * (ELEMENT_LIMIT + 1))
     with pytest.raises(refree.InputError, match=r"line 3: .* limit of 20,000,000 bytes"):
         rows_of(saved(tmp_path, "a.tmx", text))
+
+
+def test_an_embedded_document_may_be_longer_than_the_limit(tmp_path):
+    header = f"<header><skl><internal-file>{'x' * 2 * ELEMENT_LIMIT}</internal-file></skl></header>"
+    path = saved(tmp_path, "a.xlf", version_1(unit_1("a", "b"), header=header))
+    assert texts_of(path) == [("a", "b")]

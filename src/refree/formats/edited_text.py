@@ -2,7 +2,7 @@
 
 import codecs
 from itertools import pairwise
-from typing import IO
+from typing import IO, NamedTuple
 
 from refree.errors import InputError
 
@@ -13,6 +13,13 @@ ELEMENT_LIMIT = 20_000_000
 _WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 # These codecs would write a byte order mark before every piece of the file.
 _WITHOUT_MARK = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}
+
+
+class Damage(NamedTuple):
+    """The first place at which a unit of a file cannot be read."""
+
+    line: int
+    is_undecodable: bool
 
 
 def encoding_by_first_character(data: bytes, character: str = "\ufeff") -> str | None:

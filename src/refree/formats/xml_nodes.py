@@ -3,19 +3,11 @@
 import html
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 from xml.parsers import expat
 
-from refree.formats.edited_text import EditedText
+from refree.formats.edited_text import Damage, EditedText
 
 _MAX_DEPTH = 200
-
-
-class Damage(NamedTuple):
-    """The first place at which an element is not XML."""
-
-    line: int
-    is_undecodable: bool
 
 
 @dataclass(slots=True, eq=False)

@@ -7,8 +7,13 @@ from xml.parsers.expat import errors
 from xml.sax.saxutils import quoteattr
 
 from refree.errors import InputError
-from refree.formats.edited_text import ELEMENT_LIMIT, EditedText, encoding_by_first_character
-from refree.formats.xml_nodes import Damage, Node, NodeParser
+from refree.formats.edited_text import (
+    ELEMENT_LIMIT,
+    Damage,
+    EditedText,
+    encoding_by_first_character,
+)
+from refree.formats.xml_nodes import Node, NodeParser
 
 __all__ = ["Node", "XmlText", "written"]
 

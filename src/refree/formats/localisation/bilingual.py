@@ -6,11 +6,10 @@ from typing import IO, Any, Protocol
 import orjson
 
 from refree._util.progress import note
-from refree.formats.edited_text import EditedText
+from refree.formats.edited_text import Damage, EditedText
 from refree.formats.localisation.content import Content
 from refree.formats.localisation.protected_text import without_protected_text
 from refree.formats.rows import Origin, Result, Row, as_cell
-from refree.formats.xml_nodes import Damage
 from refree.scale import Scale
 from refree.text.language_tags import language_of
 

@@ -7,12 +7,11 @@ from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
 from refree.errors import InputError
-from refree.formats.edited_text import EditedText, encoding_by_first_character
+from refree.formats.edited_text import Damage, EditedText, encoding_by_first_character
 from refree.formats.localisation.bilingual import DamagedUnits, as_texts, segment_row
 from refree.formats.localisation.po_syntax import Entry, EntryParser
 from refree.formats.rows import Opening, Origin, Result, Row
 from refree.formats.streams import PathLike, name_of, read_bytes
-from refree.formats.xml_nodes import Damage
 from refree.scale import Scale
 
 _HEADER_FIELD = re.compile(r"^([\w-]+): *(.*?)\r?$", re.MULTILINE)
@@ -47,7 +46,9 @@ class Catalogue:
                 header = _parse_header(entry.strings[entry.forms[0]])
                 continue
             count += 1
-            flag = damaged.report(Damage(entry.line, True)) if entry.is_undecodable else ""
+            flag = ""
+            if entry.is_undecodable:
+                flag = damaged.report(Damage(entry.line, is_undecodable=True))
             for row in self._rows_of(entry, count, header):
                 row.skip = flag or row.skip
                 yield row

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from refree.formats.localisation.content import Content
 from refree.records import MAX_CHARACTERS
 
+# Only these continue a word: in a script without spaces, a name touches the words beside it.
+_LATIN = "[0-9A-Za-z]"
+
 
 class Unprotected(NamedTuple):
     """A pair with spaces in place of its protected text, so that offsets stay the same."""
@@ -48,8 +51,9 @@ def _blank_phrases(text: str, phrases: Counter[str]) -> tuple[str, int]:
     not_found = phrases.total()
     for phrase in sorted(phrases, key=len, reverse=True):
         if phrase in text:
-            # Not \b: in a script without spaces, a name touches the words beside it.
-            whole = f"(?<![0-9A-Za-z]){re.escape(phrase)}(?![0-9A-Za-z])"
+            # The phrase comes first in the pattern, which makes the search fast.
+            literal = re.escape(phrase)
+            whole = f"{literal}(?<!{_LATIN}{literal})(?!{_LATIN})"
             text, count = re.subn(whole, " " * len(phrase), text, count=phrases[phrase])
             not_found -= count
     return text, not_found
