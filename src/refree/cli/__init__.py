@@ -36,8 +36,16 @@ _MODULES = (
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="refree")
-def commands() -> None:
+@click.pass_context
+def commands(context: click.Context) -> None:
     """Predict how good a translation or a parse is, without a reference."""
+    from refree.formats.file_guard import descriptor_of, guarding_files, record_output
+    from refree.formats.temporary import clear_scratch_folders
+
+    context.with_resource(guarding_files())
+    if (descriptor := descriptor_of(sys.stdout)) is not None:
+        record_output(descriptor, "standard output")
+    clear_scratch_folders()
 
 
 for _name in _MODULES:

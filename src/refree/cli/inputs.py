@@ -52,21 +52,11 @@ def takes_data(
 
 def _pop_data(given: dict[str, Any], several: bool) -> "Data":
     from refree.formats.lines import read_aligned
-    from refree.formats.streams import refuse_to_overwrite
     from refree.formats.tables.quest import QuestFiles
 
     inputs, sources, translations = map(given.pop, ("inputs", "sources", "translations"))
     labels = given.pop("labels", ())
     features = given.pop("features", None)
-    named = [*inputs, sources, *translations, *labels, features]
-    named += map(
-        given.get, ("gold", "prm", "second_parse", "parser_scores", "glossary", "labelled")
-    )
-    named += [
-        (given.get(name) or "").partition("nbest:")[2] or None for name in ("translator", "third")
-    ]
-    for name in ("output", "labels_to"):
-        refuse_to_overwrite(given.get(name), named)
     if features:
         if inputs or sources or translations or len(labels) > 1:
             raise click.UsageError("--features takes the place of INPUT, with one --labels file.")

@@ -53,8 +53,6 @@ def run(
     """Parse text or a treebank's words. A table or JSONL as output also gets the scores."""
     from refree._util.progress import bar
     from refree.formats.outputs import write_parses
-    from refree.formats.streams import refuse_to_overwrite
 
-    refuse_to_overwrite(output, [sentences])
     parses = refree.load_parser(folder).parse(sentences, threads=threads, **given)
     write_parses(bar("Parsing", parses, unit="sentences"), output)

@@ -65,9 +65,8 @@ def command(
     **given: Unpack[FileOptions],
 ) -> None:
     """Select the corpus lines that are closest to a text, best first."""
-    from refree.formats.streams import open_output, refuse_to_overwrite
+    from refree.formats.streams import open_output
 
-    refuse_to_overwrite(output, [*corpus, for_text])
     with open_output(output) as stream:
         selected = refree.select(
             corpus,

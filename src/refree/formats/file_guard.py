@@ -6,11 +6,13 @@ output replaces a file only at its end, so an input that is opened late is still
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import wraps
 from pathlib import Path
+from typing import IO, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 from refree.errors import OutputError
@@ -20,6 +22,8 @@ File = Path | int
 """A path or an open descriptor."""
 
 _Identity = str | tuple[int, int]
+_Parameters = ParamSpec("_Parameters")
+_Model = TypeVar("_Model")
 
 
 @dataclass
@@ -110,9 +114,25 @@ def limit_readers(readers: Readers) -> None:
     use.readers = use.readers.shared_with(readers)
 
 
-def remember_inputs(model: object, files: Iterable[Path] = ()) -> None:
+@guarding_files()
+def remember_inputs(model: object, files: Sequence[Path] = ()) -> None:
     """A model outlives its command, so it keeps who may read its text, and its own `files`."""
+    for path in files:
+        record_input(path)
     _MODEL_INPUTS[model] = current_use().readers, [path.absolute() for path in files]
+
+
+def remembering_inputs(train: Callable[_Parameters, _Model]) -> Callable[_Parameters, _Model]:
+    """Decorate a function that trains a model, so that a later call saves it privately enough."""
+
+    @wraps(train)
+    def remembering(*arguments: _Parameters.args, **keywords: _Parameters.kwargs) -> _Model:
+        with guarding_files():
+            model = train(*arguments, **keywords)
+            remember_inputs(model)
+        return model
+
+    return remembering
 
 
 def recall_inputs(model: object, *, with_files: bool = True) -> None:
@@ -122,6 +142,14 @@ def recall_inputs(model: object, *, with_files: bool = True) -> None:
         limit_readers(readers)
         for path in files if with_files else ():
             record_input(path)
+
+
+def descriptor_of(stream: IO[str]) -> int | None:
+    """A notebook or a test may put a stream that has none in place of a standard one."""
+    try:
+        return stream.fileno()
+    except (AttributeError, OSError, ValueError):
+        return None
 
 
 def _identities(file: File) -> list[_Identity]:

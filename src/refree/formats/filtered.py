@@ -26,17 +26,16 @@ _TABLES = ("csv", "tsv")
 def write_kept(
     sifted: Iterable[tuple[Row, bool]], path: PathLike | None, source: Data | None = None
 ) -> None:
-    """Rows keep their very text, unless the extension asks for another format."""
-    sifted, format = iter(sifted), extension_of(path or PIPE)
+    """Rows keep their exact text, unless the extension asks for another format."""
+    sifted = iter(sifted)
+    format = extension_of(path or PIPE)
     first = next(sifted, None)
     if format in WORKBOOK_TYPES and (book := _workbook_of(first, source)):
         with open_binary_output(path) as stream:
             return write_filtered(book, chain([first] if first else [], sifted), stream, format)
     rows = (row for row, is_kept in chain([first] if first else [], sifted) if is_kept)
     origin = first[0].origin if first and first[0].raw is not None else None
-    others = {*WRITABLE} - {"txt", *(_JSONL if origin and origin.format == "jsonl" else ())}
-    is_converted = origin is None or format in others - {origin.format, extension_of(origin.name)}
-    if is_converted and (first or format in others):
+    if (first and origin is None) or _is_another_format(format, origin):
         return write_rows(((row, {}) for row in rows), path)
     formulas = 0
     with open_output(path) as output:
@@ -55,6 +54,15 @@ def write_kept(
             "in a spreadsheet, as in the input. To open them in one, write .xlsx."
         )
     return None
+
+
+def _is_another_format(format: str, origin: Origin | None) -> bool:
+    if format not in WRITABLE or format == "txt":
+        return False
+    if origin is None:
+        return True
+    own = _JSONL if origin.format == "jsonl" else (origin.format,)
+    return format not in (*own, extension_of(origin.name))
 
 
 def _workbook_of(first: tuple[Row, bool] | None, source: Data | None) -> Workbook | None:

@@ -1,7 +1,7 @@
 """Write rows with the fields that refree adds."""
 
 import codecs
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,17 @@ from refree.errors import InputError, OutputError
 from refree.formats.excel.editing import WORKBOOK_TYPES
 from refree.formats.excel.workbook import write_copy
 from refree.formats.inputs import is_path
+from refree.formats.reading import Reading
 from refree.formats.registry import FORMATS, WRITABLE, kind_of_format
 from refree.formats.rows import Result, free_names
 from refree.formats.streams import (
     PIPE,
     PathLike,
     extension_of,
+    has_byte_order_mark,
     open_binary_output,
     open_output,
     read_bytes,
-    starts_with_a_mark,
 )
 from refree.formats.tables import jsonl, python_data
 from refree.scale import Scale
@@ -31,20 +32,21 @@ def write_rows(
     path: PathLike | None = None,
     *,
     source: Any = None,
-    options: Mapping[str, Any] | None = None,
+    reading: Reading | None = None,
     scale: Scale | None = None,
 ) -> None:
     """Write each row with its added fields, in the extension's format or else the input's.
 
-    Given the `source` that was read, with which `options`, and the `scale` of the scores, a
+    Given the `source` that was read, how (`reading`), and the `scale` of the scores, a
     localisation file or a workbook is written as itself.
     """
-    format, options = extension_of(path or PIPE), options or {}
+    format = extension_of(path or PIPE)
+    reading = reading or Reading()
     is_file = is_path(source) and not Path(source).is_dir()
-    own = (options.get("format") or extension_of(source)) if is_file else ""
+    own = (reading.format or extension_of(source)) if is_file else ""
     is_itself = scale is not None and _is_same_document(format, own)
     if format and format not in WRITABLE and not is_itself:
-        others = f", or score a .{format} file" * (kind_of_format(format) == "document")
+        others = f", or score a .{format} file" if kind_of_format(format) == "document" else ""
         raise OutputError(
             f"{path}: cannot write .{format}. Use one of .{', .'.join(WRITABLE)}{others}."
         )
@@ -61,11 +63,10 @@ def write_rows(
         elif is_itself:
             stream.write(read_bytes(source) if source != PIPE else b"")
         elif format and (write_bytes := FORMATS[format].write_bytes):
-            write_bytes(_beside_input_fields(whole), stream, options.get("source_column", "source"))
+            write_bytes(_beside_input_fields(whole), stream, reading.source_column)
         elif first:
-            stream.write(
-                codecs.BOM_UTF8 * _needs_a_mark(format, source, own, options.get("encoding"))
-            )
+            if _needs_byte_order_mark(format, source, own, reading.encoding):
+                stream.write(codecs.BOM_UTF8)
             write_lines = FORMATS[format or first[0].origin.format].write_lines or jsonl.write
             for line in write_lines(_beside_input_fields(whole)):
                 stream.write(line.encode(errors="backslashreplace"))
@@ -80,12 +81,12 @@ def _is_same_document(format: str, own: str) -> bool:
     return not format or FORMATS.get(format) is FORMATS[own]
 
 
-def _needs_a_mark(format: str, source: Any, own: str, encoding: str | None) -> bool:
+def _needs_byte_order_mark(format: str, source: Any, own: str, encoding: str | None) -> bool:
     """Excel takes a table with no byte order mark to be in the system's code page."""
     if format == "csv" and (encoding or kind_of_format(own) == "document"):
         return True
     is_table = format in ("csv", "tsv", "txt") and kind_of_format(own) == "table"
-    return is_table and starts_with_a_mark(source)
+    return is_table and has_byte_order_mark(source)
 
 
 def write_parses(parses: Iterable[dict[str, Any]], path: PathLike | None = None) -> None:
@@ -102,7 +103,8 @@ def _beside_input_fields(results: Iterable[Result]) -> Iterator[Result]:
     for row, added in results:
         if names is None:
             names = free_names(added, row.fields)
-            taken, is_renamed = frozenset(names), names != list(added)
+            taken = frozenset(names)
+            is_renamed = names != list(added)
         if not taken.isdisjoint(row.fields):
             raise InputError(
                 f"{row.place}: the field '{min(taken & row.fields.keys())}' would be overwritten. "

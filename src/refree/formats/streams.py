@@ -10,7 +10,7 @@ import re
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -21,6 +21,7 @@ from refree.errors import InputError, OutputError
 from refree.formats.file_guard import (
     claiming,
     current_use,
+    descriptor_of,
     guarding_files,
     limit_readers,
     record_input,
@@ -101,8 +102,8 @@ def decoded(data: bytes, encoding: str, name: str) -> str:
         return data.decode(encoding)
 
 
-def starts_with_a_mark(path: PathLike) -> bool:
-    """Tell whether a file begins with a byte order mark."""
+def has_byte_order_mark(path: PathLike) -> bool:
+    """A stream cannot be read twice, so it counts as having none."""
     if path == PIPE or is_stream(path) or not Path(path).is_file():
         return False
     with _reporting_read_errors(path), open_input(path) as stream:
@@ -133,14 +134,6 @@ def open_input(path: PathLike) -> Iterator[IO[bytes]]:
     else:
         with Path(path).open("rb") as stream:
             yield stream
-
-
-def descriptor_of(stream: IO[str]) -> int | None:
-    """A notebook or a test may put a stream that has none in place of a standard one."""
-    try:
-        return stream.fileno()
-    except (AttributeError, OSError, ValueError):
-        return None
 
 
 def is_stream(path: PathLike) -> bool:
@@ -333,10 +326,3 @@ def _open_in_place(path: Path) -> IO[bytes]:
     if entry.is_relative_to("/dev") or entry.is_relative_to(os.path.realpath("/proc/self")):
         return os.fdopen(os.dup(int(entry.name)), "wb")
     return entry.open("ab")
-
-
-def refuse_to_overwrite(output: PathLike | None, inputs: Iterable[PathLike | None]) -> None:
-    if output is None or not Path(output).is_file():
-        return
-    if any(path and Path(path).exists() and Path(path).samefile(output) for path in inputs):
-        raise OutputError(f"{os.fspath(output)} is also an input. Give -o another name.")

@@ -16,7 +16,6 @@ from refree.formats.file_guard import (
     current_use,
     guarding_files,
     recall_inputs,
-    record_input,
     record_output,
 )
 from refree.formats.permissions import inherited_mode
@@ -84,8 +83,6 @@ def read_model(path: PathLike, wanted: str = "base, lite or a folder from `refre
     folder = Path(path)
     if not holds_model(path):
         raise ModelError(f"{path} is not a model: it has no {_MANIFEST}. Name {wanted}.")
-    for own in files_of_model(folder):
-        record_input(own)
     try:
         manifest = _read_manifest(folder)
         if manifest["format_version"] > FORMAT_VERSION:

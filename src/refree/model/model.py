@@ -14,6 +14,7 @@ from refree.checks.terms import Glossary
 from refree.errors import InputError, ModelError
 from refree.features.extractor import Extractor, within_limit
 from refree.features.parsed import UNIT_MODEL
+from refree.formats.file_guard import guarding_files, recall_inputs, remember_inputs
 from refree.formats.inputs import Data
 from refree.formats.streams import PathLike
 from refree.learning.estimator import Estimator
@@ -22,6 +23,7 @@ from refree.model.description import holdings
 from refree.model.folder import (
     FORMAT_VERSION,
     PRETRAINED_FOLDER,
+    files_of_model,
     holds_model,
     read_model,
     write_model,
@@ -118,6 +120,7 @@ class Model:
         """Write the model into a new folder, an empty one or another model's."""
         write_model(self, path)
 
+    @guarding_files()
     def export_arpa(
         self,
         path: PathLike | None,
@@ -130,6 +133,7 @@ class Model:
         name = f"{side}-backward-lm" if backward else f"{side}-lm"
         if name not in self.extractor.resources:
             raise InputError(f"this model has no {name}. Train `rtm` with --corpus to get one.")
+        recall_inputs(self)
         write_arpa(self.extractor.resources[name], path, order)
 
     def info(self) -> dict[str, Any]:
@@ -152,13 +156,16 @@ class Model:
 def load(model: Model | PathLike | None = None) -> Model:
     """Load `base` (the default), `lite` or a model's folder. No code in the folder is run."""
     if isinstance(model, Model):
+        recall_inputs(model)
         return model
     # A user's own model of that name comes first, but not any folder that happens to be so named.
     built_in = model is None or (model in PRETRAINED and not holds_model(model))
     model = "base" if model is None else model
-    loaded = read_model(PRETRAINED_FOLDER / model if built_in else model)
+    folder = PRETRAINED_FOLDER / model if built_in else model
+    loaded = read_model(folder)
     if isinstance(loaded, Parser):
         raise ModelError(f"{model} holds a parser, not a model. Use it with `refree parser run`.")
     if not isinstance(loaded, Model):
         raise ModelError(f"{model} holds no model. Train it again.")
+    remember_inputs(loaded, files_of_model(folder))
     return loaded

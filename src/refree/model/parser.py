@@ -14,11 +14,12 @@ from refree._util.progress import note
 from refree._util.storage import stored
 from refree._util.threads import map_in_order
 from refree.errors import InputError, ModelError
+from refree.formats.file_guard import remember_inputs, remembering_inputs
 from refree.formats.inputs import Data, each_input
 from refree.formats.rows import Row, find_column
 from refree.formats.streams import PathLike
 from refree.formats.treebanks.parses import ParseReading, segment_of
-from refree.model.folder import read_model, write_model
+from refree.model.folder import files_of_model, read_model, write_model
 from refree.options import FileOptions
 from refree.records import MAX_CHARACTERS, PARSER_SCORE, Segment, in_batches
 from refree.syntax.parsers.ccl import Ccl
@@ -132,6 +133,7 @@ def read_sentences(data: Data, reading: ParseReading) -> Iterator[Row]:
 
 
 @checked_keywords
+@remembering_inputs
 def train_parser(name: str, data: Data, **options: Unpack[FileOptions]) -> Parser:
     """Train `pcfg` on bracketed trees, or `ccl` on text or a treebank's words."""
     rows = read_sentences(data, ParseReading.of(options))
@@ -142,4 +144,5 @@ def load_parser(path: PathLike) -> Parser:
     loaded = read_model(path, "a folder from `refree parser train`")
     if not isinstance(loaded, Parser):
         raise ModelError(f"{path} holds no parser. Name a folder from `refree parser train`.")
+    remember_inputs(loaded, files_of_model(path))
     return loaded

@@ -8,11 +8,12 @@ import numpy as np
 from refree._util.keywords import checked_keywords
 from refree._util.progress import bar
 from refree.checks import FLAGS
+from refree.formats.file_guard import guarding_files
 from refree.formats.inputs import Data, is_path
 from refree.formats.reading import Reading
 from refree.formats.rows import Row
 from refree.formats.scored import read_scored
-from refree.formats.streams import PathLike, name_of, open_output, refuse_to_overwrite
+from refree.formats.streams import PathLike, name_of, open_output
 from refree.metrics.regression import mae, pearson, spearman
 from refree.model.model import Model, load
 from refree.model.scoring import Scorer
@@ -27,6 +28,7 @@ _MOST_CHARACTERS = 5000
 
 
 @checked_keywords
+@guarding_files()
 def write_report(
     data: Data,
     output: PathLike | None,
@@ -42,7 +44,6 @@ def write_report(
     is there. With `scored`, `data` is this model's output already, and is not scored again.
     """
     model = load(model)
-    refuse_to_overwrite(output, [data] if is_path(data) else [])
     scorer = Scorer.of(model, {**options, "spans": model.marks_spans})
     reading = scorer.reading
     with open_output(output) as stream:

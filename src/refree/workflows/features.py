@@ -8,7 +8,7 @@ from refree._util.progress import bar
 from refree.formats.inputs import Data
 from refree.formats.outputs import write_rows
 from refree.formats.rows import Result
-from refree.formats.streams import PathLike, open_output
+from refree.formats.streams import PathLike, open_output, will_write
 from refree.formats.tables import quest
 from refree.model.scoring import Scorer
 
@@ -35,6 +35,8 @@ def write_quest_features(
 ) -> None:
     """Write only the numbers, as QuEst does, and the rows' labels to a file of their own."""
     labels: list[float] = []
+    if labels_to:
+        will_write(output, labels_to)
 
     def lines() -> Iterator[str]:
         for rows, matrix in scorer.features(data):

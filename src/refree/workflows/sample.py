@@ -34,7 +34,7 @@ def write_sample(
     reading = _reading_of(data, options)
     rows = _draw(data, n, seed, reading)
     added = {} if rows and rows[0].has("label") else {"label": None}
-    write_rows(((row, added) for row in rows), output, source=data, options=vars(reading))
+    write_rows(((row, added) for row in rows), output, source=data, reading=reading)
 
 
 def _reading_of(data: Data, options: FileOptions) -> Reading:

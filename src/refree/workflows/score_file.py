@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from refree._util.keywords import checked_keywords
 from refree._util.progress import bar, note
 from refree.errors import InputError, OutputError
+from refree.formats.file_guard import guarding_files
 from refree.formats.inputs import Data, files_in, is_path
 from refree.formats.outputs import write_rows
 from refree.formats.registry import FORMATS, WRITABLE, kind_of_format
@@ -17,9 +18,10 @@ from refree.formats.streams import (
     PIPE,
     PathLike,
     extension_of,
+    is_stream,
+    make_folder,
     open_output,
-    refuse_to_overwrite,
-    reporting_write_errors,
+    will_write,
 )
 from refree.formats.tables.quest import submission_lines
 from refree.model.model import Model, load
@@ -47,6 +49,7 @@ class Counts:
 
 
 @checked_keywords
+@guarding_files()
 def score_file(
     data: Data,
     output: PathLike | None = None,
@@ -61,8 +64,6 @@ def score_file(
     `review_list` makes a new workbook of a workbook, in place of a copy with more columns. `ray` is
     a cluster's address.
     """
-    if is_path(glossary := options.get("glossary")):
-        refuse_to_overwrite(output, [glossary])
     scorer = Scorer.of(load(model), options, ray)
     counts = Counts()
     total = Total(scorer.model)
@@ -110,7 +111,7 @@ def write_scored(
     if review_list and extension_of(path or "") != "xlsx":
         raise OutputError("a review list is a workbook. Give -o a name that ends in .xlsx.")
     scale = None if review_list else scorer.model.scale
-    write_rows(results, path, source=source, options=vars(scorer.reading), scale=scale)
+    write_rows(results, path, source=source, reading=scorer.reading, scale=scale)
 
 
 def _if_inside(output: PathLike | None, folder: PathLike) -> PathLike | None:
@@ -125,26 +126,18 @@ def destinations(data: Any, output: PathLike | None) -> list[tuple[Any, PathLike
     if is_folder and output and Path(data).resolve() == Path(output).resolve():
         raise OutputError(f"{output} is also the input. Give -o another folder.")
     inputs = files_in(data, without=_if_inside(output, data)) if is_folder else []
-    refuse_to_overwrite(output, [data] if is_path(data) else [])
     is_table = output is not None and extension_of(output) in FORMATS and not Path(output).is_dir()
-    if not inputs or output is None or output == PIPE or is_table:
-        if (
-            inputs
-            and is_table
-            and Path(output or "").resolve() in map(Path.resolve, files_in(data))
-        ):
-            raise OutputError(
-                f"{output} is in the folder that is read. Give -o a place outside it."
-            )
+    if not inputs or output is None or output == PIPE or is_stream(output) or is_table:
         return [(data, output)]
-    found: list[tuple[Any, PathLike | None]] = []
-    for path in inputs:
-        place = Path(output, path.relative_to(data))
-        is_writable = (
-            extension_of(path) in WRITABLE or kind_of_format(extension_of(path)) == "document"
-        )
-        found.append((path, place if is_writable else place.with_name(f"{place.name}.jsonl")))
-        refuse_to_overwrite(place, inputs)
-        with reporting_write_errors(str(place)):
-            place.parent.mkdir(parents=True, exist_ok=True)
-    return found
+    places = [_place_for(Path(output, path.relative_to(data))) for path in inputs]
+    will_write(*places)
+    for place in places:
+        make_folder(place.parent)
+    return list(zip(inputs, places, strict=True))
+
+
+def _place_for(path: Path) -> Path:
+    """A file whose format cannot be written becomes JSONL."""
+    format = extension_of(path)
+    is_writable = format in WRITABLE or kind_of_format(format) == "document"
+    return path if is_writable else path.with_name(f"{path.name}.jsonl")

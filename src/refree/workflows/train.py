@@ -8,6 +8,7 @@ import numpy as np
 from refree._util.keywords import checked_keywords
 from refree.checks.score_caps import rules_borne_out
 from refree.errors import InputError
+from refree.formats.file_guard import remembering_inputs
 from refree.formats.inputs import Data
 from refree.learning.estimator import fit_estimator
 from refree.learning.splits import LEAST_CALIBRATION_ROWS, calibration_rows
@@ -21,6 +22,7 @@ from refree.trainer.inputs import TrainingInputs
 
 
 @checked_keywords
+@remembering_inputs
 def train(data: Data, **options: Unpack[TrainingOptions]) -> Model:
     """Fit a recipe, choosing its learner by cross-validation.
 

@@ -26,7 +26,7 @@ from refree.model.model import Model, load
 from refree.model.scoring import Scorer
 from refree.options import ScoringOptions
 from refree.workflows.filter_corpus.cutoffs import best_share, checked_threshold
-from refree.workflows.filter_corpus.journal import Journal, Mark, open_journal
+from refree.workflows.filter_corpus.journal import Journal, Outcome, open_journal
 from refree.workflows.filter_corpus.shards import (
     checksum_of,
     outputs_of,
@@ -34,7 +34,7 @@ from refree.workflows.filter_corpus.shards import (
     spooled,
 )
 
-Marked = Iterator[tuple[Row, Mark]]
+Outcomes = Iterator[tuple[Row, Outcome]]
 
 _CHANGES_NO_SCORE = ("threads", "device")
 
@@ -73,9 +73,9 @@ def filter_corpus(
     model = load(model)
     threshold = checked_threshold(model.scale, min_score, max_score, keep)
     shards = shards_of(data)
-    places = outputs_of(shards, output, rejected)
     scorer = Scorer.of(model, options, ray)
     scorer = replace(scorer, reading=replace(scorer.reading, lenient=True))
+    places = outputs_of(shards, output, rejected)
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
         is_file = output is not None and output != PIPE and not is_stream(output)
@@ -96,19 +96,19 @@ def filter_corpus(
                     row.shard = number
                     yield row
 
-        marked = _marked(rows(), journal, scorer, is_recorded=is_file or keep is not None)
+        outcomes = _outcomes(rows(), journal, scorer, is_recorded=is_file or keep is not None)
         result = Filtered(cutoff=threshold)
         passes: Callable[[float], bool]
         if threshold is not None:
             passes = partial(model.scale.reaches, threshold=threshold)
         else:
             assert keep is not None
-            count = sum(1 for _ in marked)
+            count = sum(1 for _ in outcomes)
             result.cutoff, passes = best_share(journal, model.scale, round(keep * count))
-            marked = journal.replay(rows())
+            outcomes = journal.replay(rows())
         reject = stack.enter_context(rejected_writer(rejected))
         failing = "high-score" if model.scale.lower_is_better else "low-score"
-        _write(_sift(marked, passes, reject, result, failing), places)
+        _write(_sift(outcomes, passes, reject, result, failing), shards, places)
     return result
 
 
@@ -119,31 +119,31 @@ def _settings(options: ScoringOptions) -> dict[str, str]:
     return {name: str(own[name]) for name in given}
 
 
-def _marked(
+def _outcomes(
     rows: Iterator[Row],
     journal: Journal,
     scorer: Scorer,
     *,
     is_recorded: bool,
-) -> Marked:
+) -> Outcomes:
     count = 0
     for count, pair in enumerate(journal.replay(rows), 1):  # noqa: B007
         yield pair
     if count:
         note(f"Resuming after the {count:,} rows that were scored before.")
     scored = bar("Scoring", scorer.score_rows(rows), unit="rows")
-    marked = ((row, (found.score, found.flags)) for row, found in scored)
-    yield from journal.record(marked) if is_recorded else marked
+    outcomes = ((row, (found.score, found.flags)) for row, found in scored)
+    yield from journal.record(outcomes) if is_recorded else outcomes
 
 
 def _sift(
-    marked: Marked,
+    outcomes: Outcomes,
     passes: Callable[[float], bool],
     reject: Callable[..., None],
     result: Filtered,
     failing: str,
 ) -> Iterator[tuple[Row, bool]]:
-    for row, (score, flags) in marked:
+    for row, (score, flags) in outcomes:
         if is_kept := score is not None and passes(score):
             result.kept += 1
         else:
@@ -153,10 +153,12 @@ def _sift(
         yield row, is_kept
 
 
-def _write(sifted: Iterable[tuple[Row, bool]], places: list[PathLike | None]) -> None:
-    left = dict.fromkeys(places)
+def _write(
+    sifted: Iterable[tuple[Row, bool]], shards: list[Data], places: list[PathLike | None]
+) -> None:
+    unwritten = dict(zip(places, shards, strict=True))
     for place, own in groupby(sifted, lambda pair: places[pair[0].shard]):
         write_kept(own, place)
-        del left[place]
-    for place in left:
-        write_kept([], place)
+        del unwritten[place]
+    for place, shard in unwritten.items():
+        write_kept([], place, shard)

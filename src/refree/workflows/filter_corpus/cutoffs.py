@@ -45,7 +45,7 @@ def best_share(
         return min(round(scale.share(score) * _STEPS), _STEPS)
 
     counts = np.zeros(_STEPS + 1, np.int64)
-    for score, _ in journal.marks():
+    for score, _ in journal.outcomes():
         if score is not None:
             counts[step_of(score)] += 1
     wanted = min(wanted, int(counts.sum()))
@@ -64,4 +64,4 @@ def best_share(
         ties -= 1
         return ties >= 0
 
-    return next(s for s, _ in journal.marks() if s is not None and step_of(s) == last), passes
+    return next(s for s, _ in journal.outcomes() if s is not None and step_of(s) == last), passes

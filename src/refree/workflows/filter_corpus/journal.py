@@ -16,7 +16,7 @@ from refree.formats.rows import Row
 from refree.formats.streams import reporting_write_errors
 from refree.formats.tables.jsonl import plain_json
 
-Mark = tuple[float | None, list[str]]
+Outcome = tuple[float | None, list[str]]
 """A score and its flags."""
 
 BLOCK_ROWS = 250
@@ -45,23 +45,23 @@ class Journal:
         if not end:
             self._add(run)
 
-    def marks(self) -> Iterator[Mark]:
-        return (mark for _, marks in self._blocks() for mark in marks)
+    def outcomes(self) -> Iterator[Outcome]:
+        return (outcome for _, outcomes in self._blocks() for outcome in outcomes)
 
-    def replay(self, rows: Iterator[Row]) -> Iterator[tuple[Row, Mark]]:
+    def replay(self, rows: Iterator[Row]) -> Iterator[tuple[Row, Outcome]]:
         """Take as many rows as have scores already."""
-        for checksum, marks in self._blocks():
-            block = list(islice(rows, len(marks)))
+        for checksum, outcomes in self._blocks():
+            block = list(islice(rows, len(outcomes)))
             if _checksum(block) != checksum:
                 raise self._refusal("input")
-            yield from zip(block, marks, strict=True)
+            yield from zip(block, outcomes, strict=True)
 
-    def record(self, marked: Iterator[tuple[Row, Mark]]) -> Iterator[tuple[Row, Mark]]:
-        while block := list(islice(marked, BLOCK_ROWS)):
-            self._add([_checksum(row for row, _ in block), [mark for _, mark in block]])
+    def record(self, outcomes: Iterator[tuple[Row, Outcome]]) -> Iterator[tuple[Row, Outcome]]:
+        while block := list(islice(outcomes, BLOCK_ROWS)):
+            self._add([_checksum(row for row, _ in block), [outcome for _, outcome in block]])
             yield from block
 
-    def _blocks(self) -> Iterator[tuple[int, list[Mark]]]:
+    def _blocks(self) -> Iterator[tuple[int, list[Outcome]]]:
         self._stream.seek(0)
         try:
             yield from map(json.loads, islice(self._stream, 1, None))
