@@ -162,7 +162,7 @@ def test_a_killed_process_leaves_no_output_and_is_resumed(fast, corpus):
         process.kill()
     assert not Path("out.tsv").exists() and json.loads(lines_of("out.tsv.partial")[1])
     assert "the input changed" in run_process(*options, input="9" + text).stderr
-    assert "Going on after" in run_process(*options, input=text).stderr
+    assert "Resuming after" in run_process(*options, input=text).stderr
     refree.filter_corpus(corpus, "whole.tsv", fast, min_score=85, **COLUMNS)
     assert lines_of("out.tsv") == lines_of("whole.tsv") * 10
     assert sorted(path.name for path in Path().iterdir()) == ["in.tsv", "m", "out.tsv", "whole.tsv"]

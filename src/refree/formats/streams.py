@@ -97,11 +97,6 @@ def read_bytes(path: PathLike) -> bytes:
             return unpacked.read()
 
 
-def decoded(data: bytes, encoding: str, name: str) -> str:
-    with _reporting_read_errors(name):
-        return data.decode(encoding)
-
-
 def has_byte_order_mark(path: PathLike) -> bool:
     """A stream cannot be read twice, so it counts as having none."""
     if path == PIPE or is_stream(path) or not Path(path).is_file():
