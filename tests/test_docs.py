@@ -43,7 +43,9 @@ def test_the_commands_page_runs(cli, beside_examples):
     run_commands(cli, "commands", 12)
 
 
-@pytest.mark.parametrize(("page", "count"), [("localisation", 2), ("review", 3), ("corpora", 3)])
+@pytest.mark.parametrize(
+    ("page", "count"), [("localisation", 2), ("review", 3), ("corpora", 3), ("excel", 3)]
+)
 def test_the_pages_about_jobs_run(page, count, cli, beside_examples):
     Path("sources.txt").write_text("Good morning.\nThank you.\n")
     Path("system-a.txt").write_text("Guten Morgen.\nDanke.\n")

@@ -102,6 +102,15 @@ def test_a_workbook_of_two_jobs_is_filtered_sampled_and_triaged(cli):
     assert [row[-1] for row in values("out.xlsx", 2)] == ["accept", False, False]
 
 
+def test_filter_keeps_the_sheets_of_a_workbook_with_no_segments(cli):
+    book = openpyxl.Workbook()
+    book.active.append(["source", "target"])
+    book.create_sheet("Notes")
+    book.save("job.xlsx")
+    cli("filter", "job.xlsx", "-m", "lite", "--min-score", 50, "-o", "kept.xlsx")
+    assert openpyxl.load_workbook("kept.xlsx").sheetnames == ["Sheet", "Notes"]
+
+
 def test_any_job_becomes_a_review_list_in_which_text_stays_text(cli, workbook):
     rows = [*PAIRS[:2], ("我爱你 a-b", "#N/A"), ("_x000A_ \x0b", "-x")]
     refree.score_file(rows, "list.xlsx", "lite")
