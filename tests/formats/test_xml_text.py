@@ -1,6 +1,8 @@
 """Encodings, limits, and units that are not XML."""
 
+import os
 import random
+import re
 
 import pytest
 
@@ -20,6 +22,7 @@ from tests.formats.documents import (
     without_scores,
 )
 
+ROUNDS = int(os.environ.get("REFREE_FUZZ_ROUNDS", "150"))
 FAULTS = {
     **dict.fromkeys(["\x1e", "\0", "\uffff", "&#x1E;", "&#0;", "&#xD800;"], "malformed"),
     **dict.fromkeys(["&#99999999;", " & ", "&nbsp;", " < "], "malformed"),
@@ -137,3 +140,27 @@ def test_an_embedded_document_may_be_longer_than_the_limit(tmp_path):
     header = f"<header><skl><internal-file>{'x' * 2 * ELEMENT_LIMIT}</internal-file></skl></header>"
     path = saved(tmp_path, "a.xlf", version_1(unit_1("a", "b"), header=header))
     assert texts_of(path) == [("a", "b")]
+
+
+@pytest.mark.parametrize(
+    "name", ["mrk-translate-no.xlf", "storyline.xlf", "spans.xlf", "control-char.tmx"]
+)
+def test_a_file_with_pieces_moved_keeps_its_bytes_or_is_refused_with_a_line(name, tmp_path):
+    pieces = re.findall(
+        r'<[^<>]*/>|</?[\w-]+| [\w:-]+="[^"]*"|[^<>]+|.', (CASES / name).read_text("utf-8")
+    )
+    odd = ["", "\x01", "\udcff", "&", "<![CDATA[", '<sm id="m" translate="no"/>', "<cp/>", "<em/>"]
+    refused = 0
+    for seed in range(ROUNDS):
+        draw, changed = random.Random(seed), pieces.copy()
+        for _ in range(2):
+            changed[draw.randrange(4, len(changed))] = draw.choice(draw.choice([pieces, odd]))
+        text = "".join(changed)
+        try:
+            written = with_scores(saved(tmp_path, name, text))
+        except refree.InputError as error:
+            assert f"{name}, line " in str(error)
+            refused += 1
+        else:
+            assert without_scores(written.decode(errors="surrogateescape")) == text
+    assert 0 < refused < ROUNDS
