@@ -11,6 +11,7 @@ import numpy as np
 from refree._util.arrays import Array
 from refree._util.keywords import checked_keywords
 from refree._util.progress import note
+from refree._util.schema import Hashes
 from refree._util.storage import stored
 from refree._util.threads import map_in_order
 from refree.errors import InputError, ModelError
@@ -41,7 +42,7 @@ class Parser:
     """Get one from `refree.train_parser` or `refree.load_parser`."""
 
     grammar: Ccl | Pcfg
-    fingerprints: Array
+    fingerprints: Hashes
     """Hashes of the sentences that it was trained on."""
 
     def __repr__(self) -> str:
