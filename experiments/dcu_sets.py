@@ -233,9 +233,8 @@ def _costs(extractor: Extractor, pairs: list[Any], reading: Reading) -> dict[str
             for name, held in extractor.resources.items()
             if not re.search(f"network|{unused}", name)
         }
-        alone = replace(
-            extractor, families={family: 1}, resources=resources, stand_ins=np.zeros(1, np.float32)
-        )
+        alone = replace(extractor, families={family: 1}, resources=resources)
+        alone = replace(alone, stand_ins=np.zeros(len(alone.columns), np.float32))
         start = time.perf_counter()
         _matrix(alone, pairs, reading, threads=1)
         found[pattern] = 1000 * (time.perf_counter() - start) / len(pairs)

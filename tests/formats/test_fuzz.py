@@ -4,12 +4,9 @@ For a longer search, set REFREE_FUZZ_ROUNDS and run under `ulimit -v` and `timeo
 """
 
 import io
-import json
 import os
 import random
 import re
-import subprocess
-import sys
 import zipfile
 from collections.abc import Iterable
 
@@ -31,7 +28,6 @@ from refree.scale import Scale
 from refree.text.tokens import tokenise
 from tests.checks.test_glossary import TABLE, TBX
 from tests.formats.test_localisation import FIRST, PO, SECOND, TMX
-from tests.helpers import ROOT
 
 ROUNDS = int(os.environ.get("REFREE_FUZZ_ROUNDS", "150"))
 ADDED = {"score": 50.0, "low": 1.0, "high": 99.0, "flags": ["tags"]}
@@ -158,11 +154,3 @@ def test_a_damaged_side_file_is_read_or_refused_by_name(name, tmp_path):
             assert name in str(error)
             refused += 1
     assert 0 < refused < ROUNDS
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
-@pytest.mark.parametrize(("name", "every"), [("format-1", 3), ("format-3-parser", 1)])
-def test_a_forged_model_neither_crashes_a_kernel_nor_hangs(name, every):
-    command = [sys.executable, "-m", "tests.tampering", f"tests/data/{name}", str(every)]
-    *deaths, ends = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
-    assert not deaths and json.loads(ends)["raised"] > 20

@@ -217,7 +217,7 @@ def test_a_warm_run_needs_no_network_and_no_torch(lite):
         "import socket, sys; socket.socket.connect = None; import refree, os; "
         "list(refree.load('lite').score([('Yes', 'Ja')])); "
         "assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'; "
-        "assert not {'torch', 'huggingface_hub', 'onnx', 'sklearn'} & sys.modules.keys()"
+        "assert not {'torch', 'huggingface_hub', 'onnx', 'sklearn', 'numba'} & sys.modules.keys()"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
