@@ -59,6 +59,42 @@ def is_tag(written: str) -> bool:
     return tag.is_valid() and not tag.extlangs
 
 
+def is_common_tag(written: str) -> bool:
+    """Whether the text is the tag of a language that CLDR has data on.
+
+    Most words of three letters, such as `key` and `pos`, are also the code of some language.
+    """
+    from langcodes.data_dicts import LIKELY_SUBTAGS
+
+    language = language_of(written)
+    return is_tag(written) and (len(language) == 2 or language in LIKELY_SUBTAGS)
+
+
+@lru_cache(maxsize=4096)
+def closeness(offered: str, wanted: str) -> int | None:
+    """Return how well text for one tag suits another, from 0 up; None if it does not.
+
+    A tag with no region or script suits all regions or scripts of its language.
+
+    >>> [closeness(tag, "es-MX") for tag in ("es-MX", "es-419", "es", "es-ES", "pt")]
+    [4, 2, 0, None, None]
+    """
+    one, other = _parsed(offered), _parsed(wanted)
+    if one is None or other is None or language_of(offered) != language_of(wanted):
+        return None
+    scripts = _script_of(one), _script_of(other)
+    if all(scripts) and scripts[0] != scripts[1]:
+        return None
+    same_script = int(all(scripts))
+    if not (one.territory and other.territory):
+        return same_script
+    if one.territory == other.territory:
+        return 4 + same_script
+    # A numbered region is a group of countries, and CLDR puts its members at a distance of 1.
+    is_group = one.territory.isdigit() or other.territory.isdigit()
+    return 2 + same_script if is_group and other.distance(one) <= 1 else None
+
+
 @lru_cache(maxsize=256)
 def parse_tags(langs: str) -> Tags:
     """Return the standard tags of a pair such as `en-de`, `en-US-pt-BR` or `en_US:pt_BR`.
@@ -111,6 +147,11 @@ def _why_no_pair(text: str, readings: set[Tags]) -> str:
     if len(parts) <= 2 and (unknown := [part for part in parts if not is_tag(part)]):
         problem += f" ('{unknown[0][:20]}' is not a language code)"
     return f"{problem}. Name the source's language and the target's, as in en-de or en:pt-BR."
+
+
+def _script_of(tag: "Language") -> str | None:
+    """Chinese tags usually imply their script by a region."""
+    return tag.maximize().script if tag.language == "zh" and tag.territory else tag.script
 
 
 def _parsed(written: str) -> "Language | None":

@@ -6,11 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from refree.checks.scripts import DIGIT, WEIGHTS, kinds_of
-from refree.checks.survey import GRAM, Survey
-from refree.checks.verdict import ERROR, FAILURE, NO_CAP, SEVERE, Finding
+from refree.checks.batch import Batch
+from refree.checks.check import FAILURE, MODERATE, NO_CAP, SEVERE, Check, Fault, quoted
+from refree.checks.shared.character_counts import GRAM, CharacterCounts
+from refree.checks.shared.offsets import Range
+from refree.checks.shared.scripts import DIGIT, INVISIBLE, WEIGHTS, kinds_of
+from refree.text.characters import code_points
 
-# Each lead costs a pass over its text, so a text follows only the longest few.
+# A lead is a place that may be in a loop. Each costs a pass over its text, so only the longest
+# few are followed.
 _MOST_LEADS = 8
 _SURE_LEAD = 12
 _SENTENCE_ENDS = frozenset(map(ord, ".!?。！？।؟"))
@@ -22,6 +26,9 @@ class _Loop(NamedTuple):
     """The length of one copy, in English letters."""
     has_letters: bool
     is_sentence: bool
+    start: int
+    period: int
+    """Where it starts and the length of one copy, in visible characters."""
 
     @property
     def surplus(self) -> float:
@@ -37,19 +44,37 @@ class _Loop(NamedTuple):
         return self.copies >= 1.9 and self.unit >= (5 if self.is_sentence else 16)
 
 
-def find_repetition(survey: Survey) -> Iterator[tuple[int, Finding]]:
-    leads = _leads(survey)
+def find(batch: Batch) -> Iterator[Fault]:
+    counts = batch.counts
+    leads = _leads(counts)
     for text in leads:
         if text % 2 == 0:
             continue
-        loops = [loop for loop in _loops(survey, text, leads[text]) if loop.is_odd]
+        loops = [loop for loop in _loops(counts, text, leads[text]) if loop.is_odd]
         if not loops:
             continue
-        own = list(_loops(survey, text - 1, leads.get(text - 1, [])))
+        own = list(_loops(counts, text - 1, leads.get(text - 1, [])))
         loops = [loop for loop in loops if not any(_explains(other, loop) for other in own)]
         if loops:
-            ceiling = min(_ceiling(loop, *survey.lengths[text - 1 : text + 1]) for loop in loops)
-            yield text // 2, Finding("repetition", ceiling)
+            ceiling = min(_ceiling(loop, *counts.lengths[text - 1 : text + 1]) for loop in loops)
+            longest, target = max(loops, key=lambda loop: loop.surplus), batch.texts[text]
+            first_copy, whole = _ranges(longest, target)
+            message = (
+                f"{quoted([target[slice(*first_copy)]])} comes {longest.copies:.0f} times in a row"
+            )
+            yield Fault(text // 2, message, target=[whole], ceiling=ceiling)
+
+
+def _ranges(loop: _Loop, text: str) -> tuple[Range, Range]:
+    """Return where a loop's first copy is in the text, and where all its copies are."""
+    lowered = text.lower()
+    offsets = np.arange(len(text))
+    if len(lowered) != len(text):
+        # The lower case of İ has two characters.
+        offsets = np.repeat(offsets, [len(character.lower()) for character in text])
+    visible = offsets[kinds_of(code_points(lowered)) != INVISIBLE][loop.start :]
+    start, length = int(visible[0]), round(loop.copies * loop.period)
+    return (start, int(visible[loop.period - 1]) + 1), (start, int(visible[length - 1]) + 1)
 
 
 def _explains(in_source: _Loop, loop: _Loop) -> bool:
@@ -69,13 +94,13 @@ def _ceiling(loop: _Loop, source_length: float, target_length: float) -> float:
         return NO_CAP
     if share >= (0.3 if loop.copies >= 2.9 else 0.4):
         return SEVERE
-    return ERROR if loop.has_letters and (loop.copies >= 3.9 or loop.surplus >= 30) else NO_CAP
+    return MODERATE if loop.has_letters and (loop.copies >= 3.9 or loop.surplus >= 30) else NO_CAP
 
 
-def _leads(survey: Survey) -> dict[int, list[tuple[int, int]]]:
+def _leads(counts: CharacterCounts) -> dict[int, list[tuple[int, int]]]:
     """Return, for each text that may loop, places in it with the period that they suggest."""
-    later, earlier = survey.echoes
-    within = survey.owners[later] == survey.owners[earlier]
+    later, earlier = counts.repeats
+    within = counts.owners[later] == counts.owners[earlier]
     places, periods = later[within], (later - earlier)[within]
     opens_run = (np.diff(places, prepend=-2) != 1) | (np.diff(periods, prepend=0) != 0)
     firsts = np.flatnonzero(opens_run)
@@ -84,15 +109,15 @@ def _leads(survey: Survey) -> dict[int, list[tuple[int, int]]]:
     firsts = firsts[likely][np.argsort(-matched[likely], kind="stable")]
     leads: dict[int, list[tuple[int, int]]] = {}
     for place, period in zip(places[firsts].tolist(), periods[firsts].tolist(), strict=True):
-        of_text = leads.setdefault(int(survey.owners[place]), [])
+        of_text = leads.setdefault(int(counts.owners[place]), [])
         if len(of_text) < _MOST_LEADS:
             of_text.append((place, period))
     return leads
 
 
-def _loops(survey: Survey, text: int, leads: list[tuple[int, int]]) -> Iterator[_Loop]:
-    start, end = survey.starts[text : text + 2]
-    points = survey.points[start:end]
+def _loops(counts: CharacterCounts, text: int, leads: list[tuple[int, int]]) -> Iterator[_Loop]:
+    start, end = counts.starts[text : text + 2]
+    points = counts.points[start:end]
     for place, period in leads:
         at = place - start - period
         same = points[period:] == points[:-period]
@@ -104,8 +129,17 @@ def _loops(survey: Survey, text: int, leads: list[tuple[int, int]]) -> Iterator[
             length = WEIGHTS[kinds].sum()
             is_whole = copies == len(points) / period == 2 and length >= 10
             is_sentence = first == 0 and (is_whole or int(unit[-1]) in _SENTENCE_ENDS)
-            yield _Loop(copies, length, bool(kinds.min() < DIGIT), is_sentence)
+            yield _Loop(copies, length, bool(kinds.min() < DIGIT), is_sentence, first, period)
 
 
 def _leading_run(truths: NDArray[Any]) -> int:
     return len(truths) if truths.all() else int(truths.argmin())
+
+
+CHECK = Check(
+    flag="repetition",
+    severity="error",
+    ceiling=FAILURE,
+    message="the target repeats itself where the source does not",
+    find=find,
+)

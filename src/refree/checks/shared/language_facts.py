@@ -1,41 +1,22 @@
-"""What a language code implies: its other codes, its close relatives and its scripts."""
+"""What a language code implies: its varieties, its close relatives and its scripts."""
 
 from functools import cache
 
 from refree.text.languages import identifier
 
-# The first code of a line stands for the others: old codes, and varieties of one language.
+# The checks treat the varieties on a line as its first language.
 _SAME = """
-    zh cmn yue wuu zho chi
-    no nb nn nob nno
-    he iw hbo
-    tl fil
-    id in
-    yi ji
-    jv jw
-    ro mo
-    sr sh cnr
-    ar arb ary arz
-    fa prs pes
-    ku kmr
-    ms zsm zlm
+    zh yue wuu
+    no nn
+    he hbo
+    ar ary arz
     el grc
     gn gug
     ff fuv
     ki kik
-    en eng
-    de deu ger
-    fr fra fre
-    es spa
-    pt por
-    it ita
-    nl nld dut
-    ru rus
-    ja jpn jp
-    ko kor
 """
 
-# Languages that the identifier cannot tell apart.
+# Twins: languages that the identifier cannot tell apart.
 _TWINS = """
     bs hr sr
     ms id
@@ -117,19 +98,20 @@ _USUAL_CODES = {code: line.split()[0] for line in _SAME.splitlines() for code in
 
 
 def usual_code(code: str) -> str:
+    """Return the language that a variety is checked as. The code is one from `language_of`."""
     return _USUAL_CODES.get(code, code)
 
 
 @cache
 def twins(code: str) -> frozenset[str]:
     """Return the usual codes of a language and of those that cannot be told from it."""
-    return _kin(code, _TWINS)
+    return _family(code, _TWINS)
 
 
 @cache
 def relatives(code: str) -> frozenset[str]:
     """Return the usual codes of a language and of those close to it."""
-    return _kin(code, _TWINS + _RELATIVES)
+    return _family(code, _TWINS + _RELATIVES)
 
 
 def scripts_of(code: str) -> frozenset[str]:
@@ -150,7 +132,7 @@ def _is_identified(code: str) -> bool:
     return usual_code(code) in map(usual_code, identifier().languages)
 
 
-def _kin(code: str, families: str) -> frozenset[str]:
+def _family(code: str, families: str) -> frozenset[str]:
     usual = usual_code(code)
     lines = map(str.split, families.splitlines())
     return frozenset([usual]).union(*(family for family in lines if usual in family))

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from refree.checks.shared.offsets import TrackedText
+
 _SCALES = (
     (r"万亿|萬億|兆|조|trillion|trilli|трлн|триллион|tn\b", (1e12, 1e18)),
     (r"billion|billón|billon|bilion|bilh|bili[õã]|biljon|bio\b", (1e9, 1e12)),
@@ -31,10 +33,10 @@ _SCALE = re.compile(
     r"[\s-]?(?:de\s|[多余餘])?(?:" + "|".join(f"({names})" for names, _ in _SCALES) + ")",
     re.IGNORECASE,
 )
-# The second branch takes groups of thousands set off by spaces, as in 1 000 or 1 , 000.
+# The second branch takes groups of thousands separated by spaces, as in 1 000 or 1 , 000.
 _NUMBER = re.compile(r"\d+(?:[.,:'’٫٬．：·]\d+|(?<!\d{4})(?:\s|\s?[.,，]\s?)\d{3}(?!\d))*+")
 _BARE_POINT = re.compile(r"(?<![^\s($])\.(?=\d)")
-_FRACTIONS = str.maketrans({"½": ".5", "¼": ".25", "¾": ".75"})
+_FRACTIONS = ((re.compile("½"), ".5"), (re.compile("¼"), ".25"), (re.compile("¾"), ".75"))
 _DIGITS = re.compile(r"\d+")
 _CLOCK_AFTER = re.compile(
     r"\s?(?:[ap]\.?\s?m\b|h(?![a-z])|hrs?\b|o.clock|uhr|uur|heure|hora|hour|ore\b|[点點时時시]|час|बज)",
@@ -79,14 +81,23 @@ class Numeral(NamedTuple):
     parts: tuple[float, ...]
     """Its fields, if it may be a date, a time or a list."""
     digits: str
-    """Its digits, less the zeros at both ends."""
+    """Its digits, without the zeros at both ends."""
     scaled: bool
     is_time: bool
+    start: int
     end: int
+    """Offsets in the text that was read."""
+
+
+def with_plain_decimals(text: TrackedText) -> TrackedText:
+    """Write ½ and .5 as `numerals_in` reads them."""
+    if not text.text.isascii():
+        for fraction, decimals in _FRACTIONS:
+            text = text.sub(fraction, decimals)
+    return text.sub(_BARE_POINT, "0.")
 
 
 def numerals_in(text: str) -> list[Numeral]:
-    text = _BARE_POINT.sub("0.", text if text.isascii() else text.translate(_FRACTIONS))
     numerals: list[Numeral] = []
     for match in _NUMBER.finditer(text):
         numeral = _read(match, text)
@@ -123,7 +134,7 @@ def _read(match: re.Match[str], text: str) -> Numeral:
     digits = "".join(fields)
     if len(digits) > _MOST_DIGITS:
         parts = tuple(float(field[-_MOST_DIGITS:]) for field in fields)
-        return Numeral(frozenset(), parts, digits, False, False, match.end())
+        return Numeral(frozenset(), parts, digits, False, False, *match.span())
     values = set()
     if _is_grouped(fields) or len(digits) > 8:
         values.add(float(digits))
@@ -140,10 +151,10 @@ def _read(match: re.Match[str], text: str) -> Numeral:
     if is_clock:
         parts = (parts[0], *filter(None, parts[1:]))
     if not (scale := _SCALE.match(text, match.end())):
-        return Numeral(frozenset(values), parts, digits.strip("0"), False, is_time, match.end())
+        return Numeral(frozenset(values), parts, digits.strip("0"), False, is_time, *match.span())
     _, factors = _SCALES[(scale.lastindex or 1) - 1]
     scaled = frozenset(round(value * factor, 3) for value in values for factor in factors)
-    return Numeral(scaled, parts, digits.strip("0"), True, False, scale.end())
+    return Numeral(scaled, parts, digits.strip("0"), True, False, match.start(), scale.end())
 
 
 def _in_ascii(digits: str) -> str:
@@ -169,7 +180,7 @@ def _continues(last: Numeral, numeral: Numeral, gap: str) -> bool:
 def _joined(last: Numeral, numeral: Numeral) -> Numeral:
     total = min(last.values) + max(numeral.values)
     digits = f"{total:.0f}".strip("0")
-    return Numeral(frozenset([total]), (), digits, True, False, numeral.end)
+    return Numeral(frozenset([total]), (), digits, True, False, last.start, numeral.end)
 
 
 def _han_value(written: str) -> int:

@@ -4,20 +4,34 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 import numpy as np
 
-from refree.checks.codes import relatives, usual_code
-from refree.checks.language import in_foreign_script, language_ceiling, reads_as
-from refree.checks.literals import is_statement, literals_in
-from refree.checks.survey import GRAM, Survey
-from refree.checks.verdict import ERROR, FAILURE, NO_CAP, SEVERE, Finding
-from refree.checks.words import EVERYDAY, PARTICLES, UTTERANCES, is_ordinary, words_of
+from refree.checks.batch import Batch
+from refree.checks.check import FAILURE, MODERATE, NO_CAP, SEVERE, Check, Fault, FineCopy, quoted
+from refree.checks.shared.character_counts import GRAM, CharacterCounts
+from refree.checks.shared.language_facts import relatives, usual_code
+from refree.checks.shared.language_identification import (
+    in_foreign_script,
+    language_ceiling,
+    reads_as,
+)
+from refree.checks.shared.literals import is_statement, literals_in
+from refree.checks.shared.offsets import Range
+from refree.checks.shared.words import (
+    EVERYDAY,
+    PARTICLES,
+    UTTERANCES,
+    is_ordinary,
+    word_ranges,
+    words_of,
+)
 from refree.text.languages import Languages
 
 _SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\bCo)(?<!\bCorp)(?<!\.\w)[.!?。！？।؟]\W?$")
 # What a locale may change in a copy.
-_LOCAL_MARKS = re.compile(r"""[\s.,:;!?¿¡'"‘’‚“”„«»‹›「」、。،٫٬]+""")
+_LOCAL_PUNCTUATION = re.compile(r"""[\s.,:;!?¿¡'"‘’‚“”„«»‹›「」、。،٫٬]+""")
 _DASH = re.compile("[–—−]")
 _NATIVE_DIGIT = re.compile(r"(?![0-9])\d")
 _UNIT_SIGN = re.compile("[%$€£¥₹₽]")
@@ -28,41 +42,66 @@ _RAISED_PARTICLE = re.compile(rf"(?<=\w )(?:{'|'.join(map(str.title, sorted(PART
 _PRODUCT_SIGN = re.compile(r"[™®]|[A-Za-z]\d|[a-z][A-Z]|\b(?:Inc|Ltd|LLC|Corp|Edition|Pro)\b")
 
 
-def suspects(survey: Survey) -> Iterator[int]:
+def find(batch: Batch) -> Iterator[Fault | FineCopy]:
+    for row, source, target in batch.pairs(_suspects(batch.counts)):
+        if found := _judge(row, source, target, batch.languages):
+            yield found
+
+
+def _suspects(counts: CharacterCounts) -> Iterator[int]:
     """Yield the rows whose target takes much of its text from the source, or is very short."""
-    later, earlier = survey.echoes
-    owners = survey.owners[later]
-    shared = owners != survey.owners[earlier]
+    later, earlier = counts.repeats
+    owners = counts.owners[later]
+    shared = owners != counts.owners[earlier]
     copied, repeated = (
-        np.bincount(owners[chosen], minlength=len(survey.texts))[1::2]
+        np.bincount(owners[chosen], minlength=len(counts.lengths))[1::2]
         for chosen in (shared, ~shared)
     )
-    distinct = np.diff(survey.starts)[1::2] - (GRAM - 1) - repeated
-    letters = survey.letters.sum(axis=1)[1::2]
+    distinct = np.diff(counts.starts)[1::2] - (GRAM - 1) - repeated
+    letters = counts.letters.sum(axis=1)[1::2]
     yield from np.flatnonzero((copied >= 0.45 * distinct) | (letters <= GRAM)).tolist()
 
 
-def judge_copy(
-    source: str, target: str, languages: Languages | None
-) -> tuple[Finding | None, bool]:
-    """Return the fault in what the target copies, if any, and whether it is fine as a copy."""
+def _judge(
+    row: int, source: str, target: str, languages: Languages | None
+) -> Fault | FineCopy | None:
     source_words, words = words_of(source), words_of(target)
     if not words or is_statement(source):
-        return None, _is_identical(source, target)
+        return FineCopy(row) if _is_identical(source, target) else None
     is_whole = [word.lower() for word in words] == [word.lower() for word in source_words]
     if is_whole:
         ceiling = _whole_copy_ceiling(source_words, source, languages)
         if ceiling is None:
-            fine = _is_label(source_words, source, languages) and _is_identical(source, target)
-            return None, fine
+            is_fine = _is_label(source_words, source, languages) and _is_identical(source, target)
+            return FineCopy(row) if is_fine else None
     else:
         ceiling = _part_copy_ceiling(source_words, words, languages)
     if ceiling is None or (languages and _may_stay(words, languages, is_whole=is_whole)):
-        return None, False
+        return None
     if _is_citation(words, target):
-        travels = not (languages and in_foreign_script(target, languages[1]))
-        ceiling = max(ceiling, NO_CAP if travels else ERROR)
-    return Finding("untranslated", ceiling), False
+        may_keep_script = not (languages and in_foreign_script(target, languages[1]))
+        ceiling = max(ceiling, NO_CAP if may_keep_script else MODERATE)
+    if is_whole:
+        message = "the target is a copy of the source"
+        return Fault(row, message, [(0, len(source))], [(0, len(target))], ceiling)
+    runs = _copied_runs(source_words, words, target)
+    message = f"the target copies {quoted(target[start:end] for start, end in runs)}"
+    return Fault(row, message, target=runs, ceiling=ceiling)
+
+
+def _shared_bigrams(source_words: list[str], words: list[str]) -> list[bool]:
+    """Tell which pairs of neighbours the source has too. Single words are shared by chance."""
+    source_pairs = set(pairwise(word.lower() for word in source_words))
+    return [pair in source_pairs for pair in pairwise(word.lower() for word in words)]
+
+
+def _copied_runs(source_words: list[str], words: list[str], target: str) -> list[Range]:
+    ranges, runs = word_ranges(target), []
+    for is_shared, run in groupby(enumerate(_shared_bigrams(source_words, words)), itemgetter(1)):
+        if is_shared:
+            firsts = [index for index, _ in run]
+            runs.append((ranges[firsts[0]][0], ranges[firsts[-1] + 1][1]))
+    return runs
 
 
 def _is_identical(source: str, target: str) -> bool:
@@ -82,7 +121,7 @@ def _without_locale(text: str) -> str:
     text = _NATIVE_DIGIT.sub(lambda digit: str(int(digit[0])), text)
     text = _DATE.sub(lambda date: str(sorted(map(int, date.group(1, 3, 4)))), text)
     signs = "".join(_UNIT_SIGN.findall(text))
-    return _LOCAL_MARKS.sub("", _UNIT_SIGN.sub("", text)).casefold() + signs
+    return _LOCAL_PUNCTUATION.sub("", _UNIT_SIGN.sub("", text)).casefold() + signs
 
 
 def _is_sentence(text: str) -> bool:
@@ -92,7 +131,7 @@ def _is_sentence(text: str) -> bool:
 def _whole_copy_ceiling(words: list[str], text: str, languages: Languages | None) -> float | None:
     words = list({word.lower(): word for word in words}.values())
     joined = " ".join(words)
-    # Latin names turn up in text of any script; other scripts rarely travel.
+    # Latin names turn up in text of any script; other scripts are rarely kept.
     if languages and in_foreign_script(joined, languages[1]) and in_foreign_script(joined, "en"):
         return FAILURE
     is_sentence = _is_sentence(text)
@@ -109,14 +148,14 @@ def _whole_copy_ceiling(words: list[str], text: str, languages: Languages | None
         return SEVERE
     content = sum(word.lower() not in PARTICLES for word in words)
     if content > _longest_name(text):
-        return SEVERE if ordinary or _RAISED_PARTICLE.search(text) else ERROR
+        return SEVERE if ordinary or _RAISED_PARTICLE.search(text) else MODERATE
     if ordinary == 2 and len(words) > 2:
         return SEVERE
     return NO_CAP if ordinary else None
 
 
 def _longest_name(text: str) -> int:
-    """Return the number of words beyond which capitals more likely mark a heading."""
+    """Return the number of words beyond which capitals more likely mean a heading."""
     return 7 if _PRODUCT_SIGN.search(text) else 4
 
 
@@ -143,7 +182,7 @@ def _is_label(words: list[str], text: str, languages: Languages | None) -> bool:
     if _is_sentence(text) and not text.isupper():
         return False
     if len(words) > 1:
-        # Few names that travel unchanged have letters outside ASCII, or an inflected word.
+        # Few names that stay unchanged have letters outside ASCII, or an inflected word.
         is_plain = all(word.isascii() for word in words) or len(words) == 2
         return is_plain and not _INFLECTED.search(text) and not _RAISED_PARTICLE.search(text)
     (word,) = words
@@ -157,9 +196,7 @@ def _is_label(words: list[str], text: str, languages: Languages | None) -> bool:
 def _part_copy_ceiling(
     source_words: list[str], words: list[str], languages: Languages | None
 ) -> float | None:
-    # Single words are shared by chance or borrowed; only neighbours count as copied.
-    source_pairs = set(pairwise(word.lower() for word in source_words))
-    shared = [pair in source_pairs for pair in pairwise(word.lower() for word in words)]
+    shared = _shared_bigrams(source_words, words)
     is_copied = [before or after for before, after in pairwise([False, *shared, False])]
     copied = [word for word, was in zip(words, is_copied, strict=True) if was]
     share = sum(map(len, copied)) / sum(map(len, words))
@@ -170,7 +207,7 @@ def _part_copy_ceiling(
     if share >= 0.8 and ordinary >= 3 and longest >= 4:
         return FAILURE if share >= 0.9 else SEVERE
     if share >= 0.5 and ordinary >= 4 and longest >= 5:
-        return ERROR if share >= 0.65 else NO_CAP
+        return MODERATE if share >= 0.65 else NO_CAP
     return None
 
 
@@ -183,3 +220,12 @@ def _may_stay(words: list[str], languages: Languages, *, is_whole: bool) -> bool
         return False
     # Close relatives share short sentences, and most words of long ones.
     return not is_whole or len(words) < 8
+
+
+CHECK = Check(
+    flag="untranslated",
+    severity="error",
+    ceiling=FAILURE,
+    message="the target copies text that should have been translated",
+    find=find,
+)

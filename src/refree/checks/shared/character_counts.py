@@ -1,4 +1,4 @@
-"""One pass of NumPy over a batch, which finds the few rows that a rule need look at closely."""
+"""Count a batch's characters with NumPy, to find the few rows that a rule must read closely."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from refree.checks.scripts import DIGIT, INVISIBLE, KINDS, WEIGHTS, kinds_of
-from refree.records import Segment
+from refree.checks.shared.scripts import DIGIT, INVISIBLE, KINDS, WEIGHTS, kinds_of
 from refree.text.characters import code_points
 
 GRAM = 4
@@ -17,12 +16,11 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 
 
-class Survey:
+class CharacterCounts:
     """Counts for each text. Row n has its source at text 2n and its target at text 2n + 1."""
 
-    def __init__(self, segments: Sequence[Segment]) -> None:
-        self.texts = [text for segment in segments for text in segment[:2]]
-        lowered = [text.lower() for text in self.texts]
+    def __init__(self, texts: Sequence[str]) -> None:
+        lowered = [text.lower() for text in texts]
         points = code_points("".join(lowered))
         kinds = kinds_of(points)
         owners = np.repeat(np.arange(len(lowered)), list(map(len, lowered)))
@@ -30,6 +28,8 @@ class Survey:
         self.weights = counts.reshape(-1, KINDS) * WEIGHTS
         """Texts by kinds of character, in English letters."""
         self.lengths = self.weights.sum(axis=1)
+        self.empty_rows = frozenset((np.flatnonzero(self.lengths == 0) // 2).tolist())
+        """Those with a side that has no visible character."""
         self.letters = self.weights[:, :DIGIT]
         visible = kinds != INVISIBLE
         self.points = points[visible]
@@ -38,10 +38,11 @@ class Survey:
         self.starts = np.searchsorted(self.owners, np.arange(len(lowered) + 1))
 
     def rows_with(self, kind: int) -> list[int]:
+        """Return the rows that have a character of this kind on either side."""
         return np.flatnonzero(self.weights[:, kind].reshape(-1, 2).any(axis=1)).tolist()
 
     @cached_property
-    def echoes(self) -> tuple[NDArray[Any], NDArray[Any]]:
+    def repeats(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """Where a `GRAM` of characters occurs again within a row, and where it last occurred."""
         starts = np.flatnonzero(self.owners[: 1 - GRAM] == self.owners[GRAM - 1 :])
         count = max(len(self.points) - GRAM + 1, 0)

@@ -2,6 +2,8 @@
 
 import re
 
+from refree.checks.shared.offsets import TrackedText
+
 # Every repeat is bounded or starts only where a token does, which keeps a search linear.
 ADDRESS = re.compile(
     r"\b(?:[A-Za-z]{2,8}://|www\.)[!#-&(-;=?-~]+"
@@ -16,7 +18,7 @@ PRINTF = re.compile(
 )
 ENTITY = re.compile(r"&#?\w{1,10};", re.ASCII)
 _VARIABLE = r"[$%#]?\{\{?\s?[\w.:,$!-]{0,60}\s?\}\}?|%[A-Z_]{2,40}%|\$[A-Za-z_]\w*"
-_MARKUP = re.compile(
+MARKUP_PATTERN = re.compile(
     "|".join([ADDRESS.pattern, TAG.pattern, PRINTF.pattern, ENTITY.pattern, _VARIABLE]), re.ASCII
 )
 _QUOTED_CODE = re.compile(r"`[^`'\n]{1,500}`")
@@ -45,17 +47,17 @@ def is_statement(text: str) -> bool:
 
 
 def literals_in(text: str) -> list[str]:
-    """Return the addresses and the tokens of code, less the punctuation around them."""
+    """Return the addresses and the tokens of code, without the punctuation around them."""
     tokens = (token for token in _ASCII_TOKEN.findall(text) if _CODE.search(token))
     return [token.strip(".,:;!?'\"") for token in tokens]
 
 
 def without_markup(text: str) -> str:
     """Blank out addresses, tags and placeholders."""
-    return _MARKUP.sub(" ", text)
+    return MARKUP_PATTERN.sub(" ", text)
 
 
-def without_literals(text: str) -> str:
+def without_literals(text: str) -> TrackedText:
     """Blank out code as well: paths, options, file names and identifiers."""
-    plain = without_markup(_QUOTED_CODE.sub(" ", text))
-    return _ASCII_TOKEN.sub(lambda token: " " if _CODE.search(token[0]) else token[0], plain)
+    plain = TrackedText(text).sub(_QUOTED_CODE, " ").sub(MARKUP_PATTERN, " ")
+    return plain.sub(_ASCII_TOKEN, lambda token: " " if _CODE.search(token[0]) else token[0])

@@ -2,13 +2,14 @@
 
 import regex
 
-from refree.checks.literals import without_literals
+from refree.checks.shared.literals import without_literals
+from refree.checks.shared.offsets import Range
 from refree.text.characters import UNSPACED_SCRIPTS
 
 _SPACED_WORD = (
     rf"[\p{{L}}--[{UNSPACED_SCRIPTS}]][[\p{{L}}\p{{M}}\u200c\u200d]--[{UNSPACED_SCRIPTS}]]*+"
 )
-# Where no spaces mark the words, a word's worth of characters stands in for one.
+# Where no spaces separate the words, a word's worth of characters stands in for one.
 _WORD = regex.compile(
     rf"(?V1){_SPACED_WORD}(?:['’-]{_SPACED_WORD})*+"
     r"|\p{Han}{1,2}|[\p{Hiragana}\p{Katakana}ー]{1,4}|[\p{Line_Break=SA}&&[\p{L}\p{M}]]{1,5}"
@@ -27,7 +28,7 @@ _UTTERANCES = """
     danke bitte abbrechen speichern merci bonjour annuler gracias obrigado grazie спасибо
 """
 
-# Words that mark prose even when capitalised, as in a heading. Few names hold one.
+# Words that indicate prose even when capitalised, as in a heading. Few names hold one.
 _EVERYDAY = """
     my me then yet will can am you your yours we our they their them he she him his her its
     this that these those there here
@@ -54,7 +55,13 @@ EVERYDAY = UTTERANCES | {*_EVERYDAY.split(), *_EVERYDAY.replace("'", "’").spli
 
 def words_of(text: str) -> list[str]:
     """Return the words outside addresses, markup and code."""
-    return _WORD.findall(without_literals(text))
+    return _WORD.findall(without_literals(text).text)
+
+
+def word_ranges(text: str) -> list[Range]:
+    """Return where each of `words_of(text)` is."""
+    plain = without_literals(text)
+    return plain.originals(match.span() for match in _WORD.finditer(plain.text))
 
 
 def is_ordinary(word: str) -> bool:

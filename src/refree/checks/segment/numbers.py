@@ -1,11 +1,15 @@
 """Numbers that the target changes, loses or adds."""
 
 import re
+from collections.abc import Iterator
 from itertools import product
 
-from refree.checks.literals import without_markup
-from refree.checks.numerals import Numeral, numerals_in, spelled_values
-from refree.checks.verdict import ERROR, NO_CAP, Finding
+from refree.checks.batch import Batch
+from refree.checks.check import MODERATE, NO_CAP, Check, Fault, difference
+from refree.checks.shared.literals import MARKUP_PATTERN
+from refree.checks.shared.numerals import Numeral, numerals_in, spelled_values, with_plain_decimals
+from refree.checks.shared.offsets import Range, TrackedText
+from refree.checks.shared.scripts import DIGIT
 
 _WRITTEN = re.compile(r"\d+(?:[.,]\d+)*+(?:\s?[^\W\d]{0,2}?(?:ill|ил|[万萬亿億])\w{0,4})?")
 # A translator may convert these to the reader's own measures.
@@ -19,23 +23,38 @@ _FACTORS = (1.09, 1.61, 1.8, 2, 2.2, 2.5, 3.28, 3.79, 4.55, 10.8, 15, 28.3, 30.5
 _SPELLABLE = 100
 
 
-def judge_numbers(source: str, target: str) -> Finding | None:
-    if _WRITTEN.findall(source) == _WRITTEN.findall(target):
+def find(batch: Batch) -> Iterator[Fault]:
+    for row, source, target in batch.pairs(batch.counts.rows_with(DIGIT)):
+        if _WRITTEN.findall(source) == _WRITTEN.findall(target):
+            continue
+        plain_source, plain_target = _plain(source), _plain(target)
+        expected, found = numerals_in(plain_source.text), numerals_in(plain_target.text)
+        lost = _unmatched(expected, found, plain_target.text)
+        added = _unmatched(found, expected, plain_source.text)
+        ceiling = _ceiling(lost, added, f"{plain_source.text} {plain_target.text}")
+        if ceiling is not None:
+            ranges = _ranges(lost, plain_source), _ranges(added, plain_target)
+            yield difference(row, (source, target), *ranges, ceiling)
+
+
+def _plain(text: str) -> TrackedText:
+    return with_plain_decimals(TrackedText(text).sub(MARKUP_PATTERN, " "))
+
+
+def _ranges(numerals: list[Numeral], text: TrackedText) -> list[Range]:
+    return [text.original(numeral.start, numeral.end) for numeral in numerals]
+
+
+def _ceiling(lost: list[Numeral], added: list[Numeral], both_texts: str) -> float | None:
+    """Return None if the unmatched numerals have an innocent explanation."""
+    if not (lost and added):
+        return None if all(map(_may_be_spelled, lost + added)) else NO_CAP
+    if _is_regrouped(lost, added):
         return None
-    source, target = without_markup(source), without_markup(target)
-    expected, found = numerals_in(source), numerals_in(target)
-    lost, added = _unmatched(expected, found, target), _unmatched(found, expected, source)
-    if lost and added:
-        if _is_regrouped(lost, added):
-            return None
-        if _OLD_MEASURE.search(f"{source} {target}"):
-            converted = all(_is_converted(*pair) for pair in zip(lost, added, strict=False))
-            return None if converted else Finding("numbers", NO_CAP)
-        is_sure = len(lost) == len(added) and not _may_be_hours(lost[0], added[0])
-        return Finding("numbers", ERROR if is_sure else NO_CAP)
-    if not all(map(_may_be_spelled, lost + added)):
-        return Finding("numbers", NO_CAP)
-    return None
+    if _OLD_MEASURE.search(both_texts):
+        return None if all(map(_is_converted, lost, added)) else NO_CAP
+    is_sure = len(lost) == len(added) and not _may_be_hours(lost[0], added[0])
+    return MODERATE if is_sure else NO_CAP
 
 
 def _is_regrouped(lost: list[Numeral], added: list[Numeral]) -> bool:
@@ -108,3 +127,12 @@ def _may_be_spelled(numeral: Numeral) -> bool:
     if numeral.is_time or len(numeral.digits) <= 1:
         return True
     return any(value <= _SPELLABLE and value.is_integer() for value in numeral.values)
+
+
+CHECK = Check(
+    flag="numbers",
+    severity="error",
+    ceiling=MODERATE,
+    message="a number was changed, lost or added",
+    find=find,
+)
