@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from refree.checks.batch import Batch
 from refree.checks.check import NO_CAP, Check, Fault, FineCopy
 from refree.checks.glossary import Glossary
+from refree.checks.shared.offsets import Range
 from refree.checks.verdict import Verdict
 from refree.records import Excerpt, Finding, Segment, Side
 from refree.text.language_tags import Tags
@@ -81,7 +82,7 @@ def _finding(check: Check, faults: Sequence[Fault], ceiling: float, batch: Batch
 
 
 def _excerpts(faults: Sequence[Fault], side: Side, batch: Batch) -> tuple[Excerpt, ...]:
-    ranges = set()
+    ranges = set[Range]()
     for fault in faults:
         if own := getattr(fault, side):
             ranges.update(own if fault.in_original else batch.original_ranges(fault.row, side, own))

@@ -1,0 +1,95 @@
+"""Decide a row's languages from its own columns, `--langs` and its file's header."""
+
+import re
+from collections.abc import Hashable
+from functools import lru_cache
+
+from refree._util.progress import note
+from refree.formats.rows import Row
+from refree.text.language_tags import Tags, closeness, parse_tags, standard_tag
+
+_COLUMNS = tuple(
+    re.compile(rf"\s*(?:{side})[ _-]?lang(?:uage)?\s*", re.IGNORECASE)
+    for side in ("source|src", "target|tgt|trg")
+)
+# Each unit of a memory names its own languages, and they may differ from unit to unit.
+_FORMATS_WITHOUT_HEADER = ("tmx",)
+
+
+def names_own_languages(row: Row) -> bool:
+    """Whether its languages may differ from those of the other rows of its file."""
+    if row.languages:
+        return row.origin.format in _FORMATS_WITHOUT_HEADER
+    return any(_language_columns(tuple(row.fields)))
+
+
+class RowLanguages:
+    """Gives each row's standard tags, and notes each conflict once."""
+
+    def __init__(self, langs: str | None) -> None:
+        self._given = parse_tags(langs) if langs else ("", "")
+        self._noted: set[str] = set()
+
+    def of(self, row: Row) -> Tags | None:
+        """Return None if the row and its file name none, or the target's is not known.
+
+        The source's is "" if a table names only the target's.
+        """
+        named = row.languages or _in_columns(row)
+        if named is None:
+            return None
+        own = standard_tag(named[0]), standard_tag(named[1])
+        if not row.languages and any(cell.strip() and not tag for cell, tag in zip(named, own, strict=True)):
+            self._note(
+                f"{row.origin.name}: a language column has cells that are not language tags, and "
+                "they are ignored. Write tags such as de or pt-BR."
+            )
+        source, target = map(_merged, own, self._given)
+        if source is None or target is None:
+            source, target = self._settled(row, own, source, target)
+        if row.languages:
+            # PO files seldom name the source's language.
+            source = source or "en"
+        return (source, target) if target else None
+
+    def _settled(self, row: Row, own: Tags, source: str | None, target: str | None) -> Tags:
+        """`--langs` wins over a file's header, but not over what a row says of itself."""
+        if names_own_languages(row):
+            winner = own
+            self._note(f"{row.origin.name}: rows that name other languages than --langs keep them.")
+        else:
+            winner = self._given
+            self._note(
+                f"{row.origin.name} says that its languages are {own[0] or '?'}:{own[1] or '?'}. "
+                f"Using --langs {':'.join(winner)} instead."
+            )
+        return winner[0] if source is None else source, winner[1] if target is None else target
+
+    def _note(self, message: str) -> None:
+        if message not in self._noted:
+            self._noted.add(message)
+            note(message)
+
+
+def _merged(own: str, given: str) -> str | None:
+    """Return the more specific of two tags; None if they contradict each other."""
+    if own and given and closeness(own, given) is None:
+        return None
+    return max(given, own, key=lambda tag: len(tag.split("-")) if tag else 0)
+
+
+def _in_columns(row: Row) -> Tags | None:
+    source, target = _language_columns(tuple(row.fields))
+    if not (source or target):
+        return None
+    return row.text(source) if source else "", row.text(target) if target else ""
+
+
+@lru_cache(maxsize=256)
+def _language_columns(names: tuple[Hashable, ...]) -> Tags:
+    """Return the names of the source's language column and the target's; "" for none."""
+    source, target = (
+        next((name for name in names if isinstance(name, str) and pattern.fullmatch(name)), "")
+        for pattern in _COLUMNS
+    )
+    return source, target
