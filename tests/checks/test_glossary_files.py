@@ -187,7 +187,19 @@ def test_another_regions_terms_are_not_applied(check, caplog):
 
 def test_any_glossary_is_read_or_refused(check):
     chance = random.Random(0)
-    headers = ["source", "target", "en", "de", "de", "pt-BR", "id", "forbidden", "status", "dnt", "translatable"]
+    headers = [
+        "source",
+        "target",
+        "en",
+        "de",
+        "de",
+        "pt-BR",
+        "id",
+        "forbidden",
+        "status",
+        "dnt",
+        "translatable",
+    ]
     headers += ["forbidden de", "forbidden source", "status target", "target_language", "", "x y"]
     cells = ["", "", "a", "a|b;", "yes", "no", "DNT", "deprecated", "de", "1", "…", '"', "東京"]
     parts = [section(tag, term) for tag in ("en", "de", "", "?") for term in ("a", "", "…")]

@@ -39,7 +39,9 @@ class RowLanguages:
         if named is None:
             return None
         own = standard_tag(named[0]), standard_tag(named[1])
-        if not row.languages and any(cell.strip() and not tag for cell, tag in zip(named, own, strict=True)):
+        if not row.languages and any(
+            cell.strip() and not tag for cell, tag in zip(named, own, strict=True)
+        ):
             self._note(
                 f"{row.origin.name}: a language column has cells that are not language tags, and "
                 "they are ignored. Write tags such as de or pt-BR."
