@@ -26,7 +26,8 @@ class Batch:
         self.segments = segments
         self.tags = tags
         self.languages = (language_of(tags[0]), language_of(tags[1])) if tags else None
-        """The tags without their scripts and regions; None if the languages are not known."""
+        """The tags without their scripts and regions. None if the target's language is not known;
+        the source's alone may be ""."""
         self.known_languages = known_languages
         """Those that the model's encoder knows; None if it has no encoder."""
         self.terms: dict[int, TermUse] = glossary.uses(segments, tags) if glossary else {}

@@ -68,7 +68,7 @@ class Glossary:
             allowed = list(_ranked(concept.allowed, target))
             forbidden = list(_ranked(concept.forbidden, target)) if has_target else []
             is_verbatim = _is_verbatim(concept, source, target)
-            texts = _source_terms(concept, source)
+            texts = _source_terms(concept, source, target)
             if is_verbatim and not texts:
                 texts = [text for of_language in concept.allowed.values() for text in of_language]
             phrases = [phrase for phrase in map(Phrase.of, texts) if phrase.words]
@@ -87,7 +87,7 @@ class Glossary:
     def _say_no_terms(self, source: str, target: str) -> None:
         if not all(concept.untranslated for concept in self.concepts):
             note(
-                f"The glossary has no translations for {source}:{target}. Its terms are in "
+                f"The glossary has no translations for {source or '?'}:{target}. Its terms are in "
                 f"{', '.join(self._languages)}; --langs chooses among them."
             )
 
@@ -124,9 +124,17 @@ def _ranked(terms: Mapping[str, list[str]], target: str) -> Iterator[tuple[int, 
             yield from ((rank, phrase) for phrase in map(Phrase.of, texts) if phrase.words)
 
 
-def _source_terms(concept: Concept, source: str) -> list[str]:
+def _source_terms(concept: Concept, source: str, target: str) -> list[str]:
     """Another region's terms are used if the concept has none for the source's own."""
     terms = [*concept.allowed.items(), *concept.forbidden.items()]
+    if not source:
+        # The row names only its target's language, so a term in any other may be the source's.
+        return [
+            text
+            for key, texts in terms
+            if key != TARGET and language_of(key) != language_of(target)
+            for text in texts
+        ]
     own = [text for key, texts in terms if _rank(key, SOURCE, source) is not None for text in texts]
     language = language_of(source)
     return own or [

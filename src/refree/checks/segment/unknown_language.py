@@ -29,7 +29,7 @@ def find(batch: Batch) -> Iterator[Fault]:
     known = frozenset(map(usual_code, batch.known_languages))
     if batch.languages is None:
         yield from _detected(known, batch)
-    elif unknown := [code for code in batch.languages if usual_code(code) not in known]:
+    elif unknown := [code for code in batch.languages if code and usual_code(code) not in known]:
         message = f"the model does not know {quoted(unknown)}"
         yield from (Fault(row, message) for row in range(len(batch.segments)))
 
