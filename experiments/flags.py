@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from tabulate import tabulate
 
 from experiments import datasets
-from refree.checks import FLAGS, Verdict, review
+from refree.checks import FLAGS, TRANSLATION_CHECKS, Verdict, review
 from refree.records import Segment, in_batches
 
 Pair = tuple[str, str]
@@ -69,7 +69,7 @@ def post_edits() -> Iterator[tuple[Pair, list[Pair]]]:
 
 def verdicts(pairs: list[Pair], languages: Pair | None, known: list[str]) -> Iterator[Verdict]:
     for _, segments in in_batches((None, Segment(*pair)) for pair in pairs):
-        yield from review(segments, translation=True, languages=languages, known_languages=known)
+        yield from review(segments, TRANSLATION_CHECKS, languages=languages, known_languages=known)
 
 
 def false_alarms(sets: dict[str, list[tuple[Pair, list[Pair]]]], known: list[str]) -> str:

@@ -55,7 +55,7 @@ def without_brackets(marked):
         ("One file", "⟦%d⟧ Datei", "placeholders warning the target adds `%d`"),
         ("Press ⟦<b>⟧Go⟦</b>⟧", "Drücke Los", "tags error the target lacks `<b>`, `</b>`"),
         ("<b>Go</b>", "⟦</b>⟧Los<b>", "tags error `</b>` is not nested as in the source"),
-        ("Say no.", "İ: ⟦nie nie nie nie nie⟧", "repetition error `nie` comes 5 times in a row"),
+        ("Say no.", "İ: ⟦Nein Nein Nein Nein⟧", "repetition error `Nein` comes 4 times in a row"),
         (f"⟦{FERRY}⟧", f"⟦{FERRY}⟧", "untranslated error the target is a copy of the source"),
         (
             FERRY,

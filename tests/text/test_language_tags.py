@@ -4,7 +4,10 @@ import pytest
 
 from refree import InputError
 from refree.neural.encoders import ENCODERS
+from refree.records import THIRD
+from refree.resources.inputs import tagged_by_language
 from refree.text.language_tags import language_of, parse_tags, standard_tag
+from refree.translators import TranslatorSpec
 
 
 @pytest.mark.parametrize(
@@ -65,6 +68,13 @@ def test_pairs_are_read(written, pair):
 def test_what_is_not_a_pair_is_refused(written, message):
     with pytest.raises(InputError, match=message):
         parse_tags(written)
+
+
+def test_taggers_and_third_languages_take_any_tag():
+    assert tagged_by_language(["deu=a", "de_CH=b", "nb=c"]) == {"de": ["a", "b"], "no": ["c"]}
+    assert TranslatorSpec.parse(THIRD, "RON=neural:t5").into == "ro"
+    with pytest.raises(InputError, match="a language code"):
+        TranslatorSpec.parse(THIRD, "Romanian=neural:t5")
 
 
 def test_any_text_is_read_or_refused():

@@ -56,6 +56,8 @@ class Check:
     """Whether its faults are dropped in a row that has an empty side."""
     blames_target: bool = True
     """False if the flag says nothing against the translation, so a fine copy remains one."""
+    finds_fine_copies: bool = False
+    """Whether its rule also yields `FineCopy`, which raises a score."""
     can_be_overruled: bool = True
     """Whether training labels that contradict the ceiling switch it off."""
 

@@ -3,15 +3,22 @@
 from collections.abc import Collection, Sequence
 
 from refree._util.arrays import Array
-from refree.checks import FLAGS, TRANSLATION_CHECKS, Verdict
+from refree.checks import TRANSLATION_CHECKS, Check, Verdict
 from refree.scale import Scale
 
 FINE_COPY = "nothing-to-translate"
-RULES = (*FLAGS, FINE_COPY)
 
 _FINE_COPY_FLOOR = 0.92
 _ROWS_TO_OVERRULE = 3
-_ALWAYS_KEPT = {check.flag for check in TRANSLATION_CHECKS if not check.can_be_overruled}
+
+
+def rules_of(checks: Sequence[Check]) -> tuple[str, ...]:
+    """Return the names under which `Model.rules` lets these checks change a score."""
+    flags = tuple(check.flag for check in checks)
+    return (*flags, FINE_COPY) if any(check.finds_fine_copies for check in checks) else flags
+
+
+RULES = rules_of(TRANSLATION_CHECKS)
 
 
 def bounded(score: float, verdict: Verdict, scale: Scale, rules: Collection[str]) -> float:
@@ -36,8 +43,11 @@ def bounded_estimate(
     return round(score, scale.decimals), round(low, scale.decimals), round(high, scale.decimals)
 
 
-def rules_borne_out(verdicts: Sequence[Verdict], labels: Array, scale: Scale) -> tuple[str, ...]:
+def rules_borne_out(
+    verdicts: Sequence[Verdict], labels: Array, scale: Scale, checks: Sequence[Check]
+) -> tuple[str, ...]:
     """Return the rules, except those that most labels of the affected rows contradict."""
+    always_kept = {check.flag for check in checks if not check.can_be_overruled}
     touched = [
         (verdict, label)
         for verdict, label in zip(verdicts, labels.tolist(), strict=True)
@@ -50,6 +60,6 @@ def rules_borne_out(verdicts: Sequence[Verdict], labels: Array, scale: Scale) ->
             for verdict, label in touched
             if (verdict.fine_as_copy if rule == FINE_COPY else rule in verdict.flags)
         ]
-        return rule in _ALWAYS_KEPT or sum(moved) < max(_ROWS_TO_OVERRULE, len(moved) / 2)
+        return rule in always_kept or sum(moved) < max(_ROWS_TO_OVERRULE, len(moved) / 2)
 
-    return tuple(filter(holds, RULES))
+    return tuple(filter(holds, rules_of(checks)))

@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any, Self
 
 from refree.errors import InputError
 from refree.formats.inputs import Data, read_rows
+from refree.formats.row_languages import RowLanguages
 from refree.formats.rows import Opening, Row
 from refree.records import Segment
 from refree.syntax.trees import is_tree
-from refree.text.languages import parse_languages
 
 TRAIN_ON_PARSES = (
     "Each parser needs a model of its own. Train one on its output for a few hundred sentences "
@@ -80,22 +81,20 @@ class Reading(Opening):
         if row.skip:
             return Segment("", "")
         source, target = map(row.text_to_score, self.text_columns) if self.has_text else ("", "")
-        if not (numbers or alternatives or row.languages):
+        languages = self._languages.of(row)
+        if not (numbers or alternatives or languages or row.lost_tags):
             return Segment(source, target)
         others = _alternatives(row) if alternatives else ()
         values = {name: row.number(name, required=False) for name in numbers}
-        segment = Segment(source, target, others, values, lost_tags=row.lost_tags)
-        return segment._replace(languages=self.languages_of(row)) if row.languages else segment
+        return Segment(source, target, others, values, languages=languages, lost_tags=row.lost_tags)
 
     def repeat_key(self, row: Row) -> str:
         """Return what repeats of a segment share. A spreadsheet may have changed the spaces."""
         return "\0".join(" ".join(row.text(column).split()) for column in self.text_columns)
 
-    def languages_of(self, row: Row) -> tuple[str, str] | None:
-        """The file's come first. One that names only the target's is taken to be from English."""
-        source, target = row.languages or ("", "")
-        given = parse_languages(self.langs) if self.langs else ("en", "")
-        return (source or given[0], target or given[1]) if target or given[1] else None
+    @cached_property
+    def _languages(self) -> RowLanguages:
+        return RowLanguages(self.langs)
 
     def _pooled(self, rows: Iterable[Row]) -> Iterator[Row]:
         rows = list(rows)

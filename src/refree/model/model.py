@@ -10,7 +10,7 @@ from refree._util.arrays import Array
 from refree._util.keywords import checked_keywords
 from refree._util.storage import stored
 from refree.checks import Verdict, review
-from refree.checks.terms import Glossary
+from refree.checks.glossary import Glossary
 from refree.errors import InputError, ModelError
 from refree.features.extractor import Extractor, within_limit
 from refree.features.parsed import UNIT_MODEL
@@ -36,7 +36,7 @@ from refree.records import Estimate, Segment, Side
 from refree.resources.arpa import write_arpa
 from refree.scale import Scale
 from refree.tasks import find_task
-from refree.text.languages import parse_languages
+from refree.text.language_tags import Tags, language_of, parse_tags
 
 
 @stored("model")
@@ -69,6 +69,14 @@ class Model:
     @property
     def scale(self) -> Scale:
         return self.estimator.ensemble.scale
+
+    @property
+    def language_pair(self) -> Tags | None:
+        """The languages that it was trained for, which may be saved as codes such as `eng`."""
+        if not self.languages:
+            return None
+        source, _, target = self.languages.partition("-")
+        return language_of(source), language_of(target)
 
     @property
     def columns(self) -> dict[str, str]:
@@ -106,12 +114,11 @@ class Model:
         if not self.extractor.inputs:
             return [Verdict()] * len(segments)
         task = find_task(self.task)
-        langs = langs or self.languages
         network = self.extractor.network
         return review(
             list(map(task.text_to_check, within_limit(segments))),
-            translation="untranslated" in task.checks,
-            languages=parse_languages(langs) if langs else None,
+            task.checks,
+            languages=parse_tags(langs) if langs else self.language_pair,
             known_languages=network.shape.encoder.languages if network else None,
             glossary=glossary,
         )

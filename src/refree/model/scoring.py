@@ -10,13 +10,14 @@ import numpy as np
 from refree._util.arrays import Array
 from refree._util.progress import note
 from refree._util.threads import one_blas_thread
+from refree.checks.glossary import Glossary
 from refree.checks.score_caps import bounded_estimate
-from refree.checks.terms import Glossary
 from refree.errors import InputError
 from refree.features.extractor import Extracted
 from refree.formats.inputs import Data
 from refree.formats.localisation.glossaries import read_glossary
 from refree.formats.reading import Reading
+from refree.formats.row_languages import names_own_languages
 from refree.formats.rows import Row
 from refree.formats.tables.quest import QuestFiles
 from refree.model.cluster import map_on_cluster
@@ -24,7 +25,8 @@ from refree.options import ScoringOptions
 from refree.records import SIDES, Estimate, Segment, Span, in_batches
 from refree.tasks import find_task, refuse_foreign_options
 from refree.tasks.protocol import Task
-from refree.text.languages import detect, parse_languages
+from refree.text.language_tags import Tags, language_of, parse_tags
+from refree.text.languages import detect
 from refree.translators import with_every_translation
 
 if TYPE_CHECKING:
@@ -69,7 +71,10 @@ class Scorer:
     def __post_init__(self) -> None:
         model, reading = self.model, self.reading
         refuse_foreign_options(self.task, {"langs": reading.langs})
-        self._check_languages(reading.langs)
+        if reading.langs:
+            self._check_languages(
+                parse_tags(reading.langs, one_is_enough=self.task.may_share_language)
+            )
         if self.spans and not model.marks_spans:
             raise InputError(f"this model cannot mark spans: {self.task.spans_remedy}")
         if self.device != "cpu" and model.extractor.network is None:
@@ -151,20 +156,23 @@ class Scorer:
             figures = bounded_estimate(predicted[position], verdict, model.scale, model.rules)
             yield Estimate(*figures, flags, spans)
 
-    def _check_languages(self, langs: str | None) -> None:
+    def _check_languages(self, tags: Tags) -> None:
         """Refuse a language pair other than the one that the model was trained for."""
-        trained_for = self.model.languages
-        if langs and trained_for not in (None, "-".join(parse_languages(langs))):
-            raise InputError(
-                f"the model is for {trained_for}, not {langs}. Use a model trained on {langs}."
-            )
+        if not self._is_trained_for(tags):
+            own, pair = self.model.languages, "-".join(map(language_of, tags))
+            raise InputError(f"the model is for {own}, not {pair}. Use a model trained on {pair}.")
+
+    def _is_trained_for(self, tags: Tags) -> bool:
+        own = self.model.language_pair
+        return own is None or all(
+            language_of(tag) in ("", language) for tag, language in zip(tags, own, strict=True)
+        )
 
     def _reason_to_skip(self, row: Row, segment: Segment) -> str:
-        """A memory may hold languages that the model is not for. Another file is refused."""
-        pair = "-".join(segment.languages or ())
-        if pair and self.model.languages not in (None, pair):
-            if row.origin.format != "tmx":
-                self._check_languages(pair)
+        """A memory or a table may mix languages. A file that is all in other ones is refused."""
+        if segment.languages and not self._is_trained_for(segment.languages):
+            if not names_own_languages(row):
+                self._check_languages(segment.languages)
             return "other-language"
         return "too-long" if segment.too_long else ""
 
@@ -173,12 +181,15 @@ class Scorer:
         segments = [segment for segment in segments if segment.source and segment.target]
         if not (segments and calibrated):
             return
-        langs = "-".join(segments[0].languages or ()) or self.reading.langs
-        sides = ([getattr(segment, side) for segment in segments] for side in SIDES)
-        pair = "-".join(parse_languages(langs) if langs else map(detect, sides))
+        langs = self.reading.langs
+        tags = segments[0].languages or (parse_tags(langs) if langs else ("", ""))
+        pair = "-".join(
+            language_of(tag) or detect([getattr(segment, side) for segment in segments])
+            for side, tag in zip(SIDES, tags, strict=True)
+        )
         if pair not in calibrated:
             _note_once(
                 f"The intervals were calibrated for {', '.join(calibrated)}, not for "
-                f"{pair}{'' if langs else ' (as detected)'}, so they may hold more or less "
+                f"{pair}{'' if all(tags) else ' (as detected)'}, so they may hold more or less "
                 "than 90%. `refree train` on a few hundred labels calibrates them."
             )

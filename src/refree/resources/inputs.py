@@ -11,6 +11,7 @@ from refree.formats.inputs import Data
 from refree.formats.reading import Reading
 from refree.formats.streams import PathLike
 from refree.records import Segment, Side
+from refree.text.language_tags import language_of
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def tagged_by_language(
             language, path = item, items[item]
         else:
             language, _, path = item.partition("=")
-        if not (language and path):
+        if not (language_of(language) and path):
             raise InputError(f"--tagged {item}: give a language and a file, as in de=gsd.conllu.")
-        paths[language.strip().lower()].append(path)
+        paths[language_of(language)].append(path)
     return dict(paths)

@@ -1,11 +1,12 @@
 """The task `parse`: how good is a sentence's tree? Its units are brackets or arcs."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from refree._util.arrays import Array
+from refree.checks import TEXT_CHECKS, Check
 from refree.features.extractor import Extracted, Extractor
 from refree.features.unit_spans import likely_errors
 from refree.formats.inputs import Data
@@ -31,7 +32,7 @@ _ROWS_TO_JUDGE_A_SCHEME = 50
 class ParseTask:
     name = "parse"
     options = frozenset({*_IMPLYING_OPTIONS, "measure", "prm", "strict", "summary", "tokenised"})
-    checks: Collection[str] = ("empty",)
+    checks: Sequence[Check] = TEXT_CHECKS
     may_share_language = True
     example: tuple[str, str] | None = None
     spans_remedy = (

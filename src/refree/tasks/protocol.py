@@ -1,10 +1,11 @@
 """What every task can do. Other code calls these methods, and never asks which task it has."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from refree._util.arrays import Array
+from refree.checks import Check
 from refree.features.extractor import Extracted, Extractor
 from refree.formats.inputs import Data
 from refree.formats.reading import Reading
@@ -34,7 +35,7 @@ class Task(Protocol):
     name: str
     options: frozenset[str]
     """The options that it takes, of those that not every task does."""
-    checks: Collection[str]
+    checks: Sequence[Check]
     may_share_language: bool
     """Whether both sides can be in one language, and so draw on one monolingual corpus."""
     example: tuple[str, str] | None

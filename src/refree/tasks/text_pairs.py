@@ -1,9 +1,10 @@
 """What the tasks share whose segments are two texts, and whose units are the second one's words."""
 
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from refree._util.arrays import Array
+from refree.checks import Check
 from refree.features.extractor import Extracted, Extractor
 from refree.formats.inputs import Data, each_input
 from refree.formats.reading import Reading
@@ -25,6 +26,7 @@ from refree.tasks.labelled_rows import (
     refuse_label_as_feature,
 )
 from refree.text.fingerprints import fingerprints
+from refree.text.language_tags import parse_tags
 
 PAIR_OPTIONS = frozenset({"langs", "tagged", "post_edits"})
 
@@ -32,7 +34,7 @@ PAIR_OPTIONS = frozenset({"langs", "tagged", "post_edits"})
 @dataclass
 class TextPairTask:
     name: str
-    checks: Collection[str]
+    checks: Sequence[Check]
     example: tuple[str, str] | None
     options: frozenset[str] = PAIR_OPTIONS
     may_share_language: bool = False
@@ -44,7 +46,11 @@ class TextPairTask:
         return False
 
     def reading(self, options: Mapping[str, object]) -> Reading:
-        return Reading.of(options)
+        reading = Reading.of(options)
+        if reading.langs:
+            # Refuses what is not a pair, before any input is read.
+            parse_tags(reading.langs, one_is_enough=self.may_share_language)
+        return reading
 
     def true_scores(self, data: Data, gold: Gold, reading: Reading) -> Iterator[EditRate]:
         return edit_rates(reading.table(data, reading.target_column), gold, reading)

@@ -96,13 +96,13 @@ def closeness(offered: str, wanted: str) -> int | None:
 
 
 @lru_cache(maxsize=256)
-def parse_tags(langs: str) -> Tags:
+def parse_tags(langs: str, *, one_is_enough: bool = True) -> Tags:
     """Return the standard tags of a pair such as `en-de`, `en-US-pt-BR` or `en_US:pt_BR`.
 
-    A language alone, such as `en`, stands for both sides.
+    If `one_is_enough`, a language alone, such as `en`, stands for both sides.
     """
     text = langs.strip()
-    if text.isalpha() and is_tag(text):
+    if one_is_enough and text.isalpha() and is_tag(text):
         return standard_tag(text), standard_tag(text)
     readings = {
         (standard_tag(source), standard_tag(target))

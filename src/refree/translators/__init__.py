@@ -14,6 +14,7 @@ from refree.formats.nbest import NBestList
 from refree.formats.reading import Reading
 from refree.formats.rows import Row, beside
 from refree.records import BACK, MAX_CHARACTERS, ROLES, Segment, Translation, in_batches
+from refree.text.language_tags import language_of
 from refree.translators.command import Command
 from refree.translators.memory import Memory
 from refree.translators.neural import NeuralModel
@@ -71,14 +72,15 @@ class TranslatorSpec:
         kind, _, argument = text.partition(":")
         # Only back-translation can learn from the interpretants, and so do without a corpus.
         needs_argument = not (kind == PHRASES and role == BACK)
-        if kind not in FORMS or (needs_argument and not argument.strip()):
+        lacks_language = role != BACK and not language_of(into)
+        if kind not in FORMS or lacks_language or (needs_argument and not argument.strip()):
             forms = ", ".join(FORMS.values())
             if role == BACK:
                 expected = f"one of phrases or {forms}"
             else:
                 expected = f"a language code, =, and one of {forms}"
             raise InputError(f"{OPTIONS[role]} cannot be read. Give {expected}.")
-        return TranslatorSpec(kind, argument, into.strip().lower())
+        return TranslatorSpec(kind, argument, language_of(into))
 
     def open(self, languages: Sequence[str], reading: Reading) -> TranslationSource:
         if self.kind == "neural":

@@ -11,8 +11,9 @@ import numpy as np
 from refree._util.arrays import Array
 from refree._util.extras import optional
 from refree.errors import TranslatorError
-from refree.records import Translation
+from refree.records import SIDES, Translation
 from refree.text.characters import as_text
+from refree.text.language_tags import language_of
 from refree.text.tokens import tokenise
 
 _CHUNK_TEXTS, _BATCH_SUBWORDS, _MOST_TOKENS = 128, 800, 80
@@ -61,8 +62,9 @@ class NeuralModel:
             for key, task in tasks.items()
             if key.startswith("translation_") and "prefix" in task
         }
-        own = [getattr(self._tokeniser, f"{side}_lang", None) for side in ("source", "target")]
-        pairs = list(prefixes) or [f"{target}-{source}"] * (own == [target, source])
+        own = [language_of(getattr(self._tokeniser, f"{side}_lang", None) or "") for side in SIDES]
+        is_reversed = own == [target, source]
+        pairs = list(prefixes) or ([f"{target}-{source}"] if is_reversed else [])
         if pairs and f"{source}-{target}" not in pairs:
             raise TranslatorError(
                 f"{name} translates {', '.join(pairs)}, and the targets must go {source}-{target}. "

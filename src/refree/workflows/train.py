@@ -74,5 +74,5 @@ def train(data: Data, **options: Unpack[TrainingOptions]) -> Model:
     )
     batches = in_batches(enumerate(labelled.segments))
     verdicts = [verdict for _, batch in batches for verdict in model.review(batch)]
-    rules = rules_borne_out(verdicts, labelled.labels, model.scale)
-    return replace(model, rules=tuple(rule for rule in rules if rule in task.checks))
+    rules = rules_borne_out(verdicts, labelled.labels, model.scale, task.checks)
+    return replace(model, rules=rules)

@@ -228,4 +228,5 @@ CHECK = Check(
     ceiling=FAILURE,
     message="the target copies text that should have been translated",
     find=find,
+    finds_fine_copies=True,
 )

@@ -11,7 +11,6 @@ from refree.formats.localisation.content import Content
 from refree.formats.localisation.protected_text import without_protected_text
 from refree.formats.rows import Origin, Result, Row, as_cell
 from refree.scale import Scale
-from refree.text.language_tags import language_of
 
 LOCKED, NO_TARGET, NO_TEXT = "locked", "no-target", "no-text"
 
@@ -46,8 +45,7 @@ def segment_row(
         "target_language": tags[1],
         **(more_fields or {}),
     }
-    languages = language_of(tags[0]), language_of(tags[1])
-    row = Row(fields, origin, line, languages=languages, anchor=anchor)
+    row = Row(fields, origin, line, languages=tags, anchor=anchor)
     if not source.strip():
         row.skip = NO_TEXT
     elif not target:

@@ -59,8 +59,8 @@ def columns_of(names: Collection[str]) -> list[Column]:
             if column.role != "terms" or column.key in SIDES
         ]
     # Beside languages, a column `source` says where a term was found, and `mt` is Maltese.
-    found = map(_column, names)
-    return [column for column in found if column and (column.role, column.key) not in _SIDE_TERMS]
+    columns = [column for column in map(_column, names) if column]
+    return [column for column in columns if (column.role, column.key) not in _SIDE_TERMS]
 
 
 def is_header(names: Collection[str]) -> bool:
