@@ -182,13 +182,11 @@ def test_each_plural_form_gets_a_comment(lite, tmp_path):
     assert comments == ["A translator's comment\nrefree[0]: \nrefree[1]: ", "refree: ", ""]
 
 
-def test_languages_come_from_the_file_and_else_from_the_option(lite, tmp_path):
+def test_languages_come_from_the_option_and_else_from_the_file(lite, tmp_path):
     bare = saved(tmp_path, "a.xlf", FIRST.replace(' target-language="de-DE"', ""))
     assert not summary(lite, bare)["fr"][2]
     assert summary(lite, bare, langs="en-de")["fr"][2] == ["wrong-language"]
-    assert summary(lite, saved(tmp_path, "b.xlf", FIRST), langs="en-fr")["fr"][2] == [
-        "wrong-language"
-    ]
+    assert not summary(lite, saved(tmp_path, "b.xlf", FIRST), langs="en-fr")["fr"][2]
 
 
 @pytest.mark.parametrize(
