@@ -9,7 +9,8 @@ from typing import Any, TypeGuard
 
 from refree.errors import InputError
 from refree.formats.excel.archive import refuse_unread_format
-from refree.formats.registry import FORMATS, lines_of
+from refree.formats.format import lines_of
+from refree.formats.registry import FORMATS
 from refree.formats.rows import Opening, Row
 from refree.formats.streams import OVERLONG_LINE, PIPE, PathLike, extension_of, name_of, will_read
 from refree.formats.tables import delimited, python_data

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
 from refree.errors import InputError
+from refree.formats.format import table_format
 from refree.formats.rows import Origin, Reader, Row, find_column
 from refree.formats.streams import PathLike, name_of, read_lines
 from refree.formats.tables import delimited, jsonl
+from refree.formats.tables.delimited_writer import write_tsv
 from refree.formats.tables.sampling import sample_of
 from refree.formats.treebanks import conllu, penn
 
@@ -105,3 +107,6 @@ def read_aligned(
                 fields["label"] = texts[len(targets) + index]
             others = (*targets[:index], *targets[index + 1 :])
             yield Row(fields, origin, number, alternatives=others)
+
+
+FORMATS = {"txt": table_format(read, write_tsv)}

@@ -1,17 +1,20 @@
 """Read the sheets of a workbook that have the needed columns, and write it back with results."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import IO
 
 from refree._util.progress import note
 from refree.errors import InputError
+from refree.formats.excel import review_list
 from refree.formats.excel.archive import Archive, local_name
 from refree.formats.excel.cells import CellReader, is_true, unescaped
 from refree.formats.excel.editing import Copy, serialised
 from refree.formats.excel.new_columns import MARKER, NewColumns
 from refree.formats.excel.segments import Header, Segments, likeliest_header
 from refree.formats.excel.sheets import Sheet, Tab, read_sheet
+from refree.formats.format import Format
 from refree.formats.rows import Opening, Origin, Result, Row, find_column, missing_column
 from refree.formats.streams import PathLike
 
@@ -148,3 +151,10 @@ def write_copy(
                 columns.update_names(names)
             copy.xml(book.archive.workbook_part).replace(start, end, serialised(names))
     copy.save(stream)
+
+
+# Rows from another format become a review list.
+FORMATS = {
+    name: Format("document", read, write_bytes=partial(review_list.write, extension=name))
+    for name in ("xlsx", "xlsm")
+}

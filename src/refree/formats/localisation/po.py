@@ -8,6 +8,7 @@ from typing import IO, Any, NamedTuple
 
 from refree.errors import InputError
 from refree.formats.edited_text import Damage, EditedText, encoding_by_first_character
+from refree.formats.format import document_format
 from refree.formats.localisation.bilingual import DamagedUnits, as_texts, segment_row
 from refree.formats.localisation.po_syntax import Entry, EntryParser
 from refree.formats.rows import Opening, Origin, Result, Row
@@ -134,3 +135,6 @@ def _as_comment(added: Mapping[str, Any]) -> str:
     if "flags" in texts:
         texts["flags"] = texts["flags"].replace(" ", ",")
     return " ".join(f"{name}={text}" for name, text in texts.items())
+
+
+FORMATS = {"po": document_format(Catalogue)}

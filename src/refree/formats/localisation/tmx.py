@@ -6,6 +6,7 @@ from typing import IO, NamedTuple
 from xml.sax.saxutils import escape
 
 from refree._util.progress import note
+from refree.formats.format import document_format
 from refree.formats.localisation.bilingual import (
     DamagedUnits,
     as_texts,
@@ -131,3 +132,6 @@ def _tag_of(variant: Node | None) -> str:
 def _identify(code: Node) -> list[Hashable]:
     """Only `x` matches a code across languages, and a closing code has none."""
     return [(code.name, code.get("x"))]
+
+
+FORMATS = {"tmx": document_format(Tmx)}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
+from refree.formats.format import document_format
 from refree.formats.localisation.bilingual import (
     LOCKED,
     NO_TARGET,
@@ -102,3 +103,6 @@ def _reason_to_skip(segment: UnitSegment) -> str:
     if segment.target_element and segment.target_element.inherited("equiv-trans") == "no":
         return NOT_EQUIVALENT
     return ""
+
+
+FORMATS = dict.fromkeys(("xlf", "xliff", "sdlxliff", "mqxliff", "mxliff"), document_format(Xliff))

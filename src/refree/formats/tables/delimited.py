@@ -7,7 +7,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from refree.errors import InputError
+from refree.formats.format import table_format
 from refree.formats.rows import Origin, Row, find_column, has_decimal_comma, missing_column
+from refree.formats.tables.delimited_writer import write_csv, write_tsv
 from refree.formats.tables.quoting import RecordReader
 from refree.formats.tables.sampling import sample_of
 
@@ -143,3 +145,6 @@ def column_names(cells: list[str], place: str, needed: Sequence[str]) -> list[st
             name = f"{name} column {position}".strip()
         names[name] = None
     return list(names)
+
+
+FORMATS = {"csv": table_format(read, write_csv), "tsv": table_format(read, write_tsv)}

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from refree.errors import InputError
+from refree.formats.format import table_format
 from refree.formats.rows import Origin, Result, Row
 
 MALFORMED = "malformed"
@@ -51,3 +52,6 @@ def plain_json(value: Any) -> str:
     if "NaN" in text or "Infinity" in text:
         return json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False)
     return text
+
+
+FORMATS = dict.fromkeys(("jsonl", "ndjson"), table_format(read, write))

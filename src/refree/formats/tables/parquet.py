@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from refree._util.extras import optional
 from refree.errors import InputError, OutputError
+from refree.formats.format import Format
 from refree.formats.rows import Opening, Origin, Result, Row, as_cell, find_column, missing_column
 from refree.formats.streams import LINE_LIMIT, PIPE, PathLike, name_of, read_bytes
 
@@ -126,3 +127,6 @@ def _added_column(arrow: Any, name: str, values: list[Any]) -> Any:
         "reason": arrow.string(),
     }
     return arrow.array(values, kinds.get(name.removeprefix("refree_"), arrow.float64()))
+
+
+FORMATS = {"parquet": Format("binary", read, write_bytes=write)}

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from refree.errors import InputError, OutputError
+from refree.formats.format import tree_format
 from refree.formats.rows import Origin, Row
 from refree.records import Segment
 from refree.syntax.trees.conllu import read_sentence
@@ -94,3 +95,6 @@ def _value(name: str, value: Any) -> str:
     if name.endswith("flags"):
         return " ".join(value)
     return "" if value is None else orjson.dumps(value).decode()
+
+
+FORMATS = dict.fromkeys(("conllu", "conll"), tree_format(read, write))

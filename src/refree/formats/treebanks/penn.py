@@ -6,6 +6,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from refree.errors import InputError
+from refree.formats.format import tree_format
 from refree.formats.rows import Origin, Row
 from refree.records import Segment
 from refree.syntax.trees.notation import FAILED, Notation, NotationError, encoded, read_notation
@@ -90,3 +91,6 @@ def _rows_of(notation: Notation, origin: Origin, line: int, count: int) -> Calla
         ]
 
     return rows
+
+
+FORMATS = dict.fromkeys(("mrg", "ptb", "psd", "penn", "trees"), tree_format(TreeFile))
