@@ -28,7 +28,8 @@ def likely_errors(parsed: ParseBatch, row: int) -> list[Span]:
             head = int(trees.heads[unit])
             found.append(Arc(start, end, text[start:end], error, label, place + 1, head))
         else:
-            first, last = int(trees.starts[unit]) + 1, int(trees.ends[unit])
+            first = int(trees.starts[unit]) + 1
+            last = int(trees.ends[unit])
             start, end = starts[first - 1], ends[last - 1]
             found.append(Bracket(start, end, text[start:end], error, label, first, last))
     return found

@@ -64,7 +64,8 @@ def fit_boosting(
         "extra_trees": True,
         "feature_fraction": min(1.0, 3 / np.sqrt(matrix.shape[1])),
     }
-    mean, deviation = labels.mean(), labels.std() or 1
+    mean = labels.mean()
+    deviation = labels.std() or 1
     trees = grow_trees(matrix, (labels - mean) / deviation, _TREES, seed, settings)
     outputs = trees.values * deviation + mean / len(trees.roots)
     return replace(trees, values=np.where(trees.columns == _LEAF, outputs, trees.values))
@@ -89,7 +90,10 @@ def grow_trees(
     settings = common | {"seed": seed, "verbosity": -1} | settings
     booster = lightgbm.train(settings, lightgbm.Dataset(matrix, labels), count)
     nodes: list[dict[str, Any]] = [t["tree_structure"] for t in booster.dump_model()["tree_info"]]
-    trees, columns, children, values = len(nodes), [], [], []
+    trees = len(nodes)
+    columns = []
+    children = []
+    values = []
     for node in nodes:
         columns.append(node.get("split_feature", _LEAF))
         children.append(len(nodes))

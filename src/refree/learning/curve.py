@@ -22,9 +22,12 @@ def learning_curve(validation: Validation) -> dict[str, Any]:
     `labels_needed` is the first size that gets 90% of the gain over predicting the mean that all
     the rows give; None if they give none. `forecast` extends the curve by a power law.
     """
-    best, labels = validation.candidates()[0], validation.labels
+    best = validation.candidates()[0]
+    labels = validation.labels
     most = min(int((~held).sum()) for held in validation.held_out())
-    sizes = [most >> n for n in range(_MOST_POINTS) if not n or most >> n >= _FEWEST_ROWS][::-1]
+    sizes = [most]
+    while len(sizes) < _MOST_POINTS and sizes[0] // 2 >= _FEWEST_ROWS:
+        sizes.insert(0, sizes[0] // 2)
     runs = [
         validation.predict(best.learner, best.settings, n)
         for n in bar("Curve", sizes, unit="sizes")
@@ -33,7 +36,8 @@ def learning_curve(validation: Validation) -> dict[str, Any]:
     baseline = regression.mae(validation.predict_mean(), labels)
     gains = baseline - errors
     learns = gains[-1] > _LEAST_GAIN * baseline
-    short = np.flatnonzero(gains < _ENOUGH * gains[-1])
+    too_small = np.flatnonzero(gains < _ENOUGH * gains[-1])
+    first_enough = too_small[-1] + 1 if len(too_small) else 0
     return {
         "learner": best.learner.name,
         "mae_of_predicting_the_mean": baseline,
@@ -41,13 +45,13 @@ def learning_curve(validation: Validation) -> dict[str, Any]:
             {"labels": size, **regression.measure(run, labels)}
             for size, run in zip(sizes, runs, strict=True)
         ],
-        "labels_needed": sizes[short[-1] + 1 if len(short) else 0] if learns else None,
+        "labels_needed": sizes[first_enough] if learns else None,
         "forecast": _forecast(np.array(sizes), errors) if learns and len(sizes) >= 4 else [],
     }
 
 
 def _forecast(sizes: Array, errors: Array) -> list[dict[str, float]]:
-    """Fit error = floor + scale / size^power, trusting larger sizes more."""
+    """Fit error = floor + scale / size^power, giving larger sizes more weight."""
     from scipy.optimize import nnls
 
     weights = np.sqrt(sizes / sizes[-1])

@@ -1,4 +1,4 @@
-"""What features hand to learners."""
+"""The features of some segments, as learners receive them."""
 
 from dataclasses import dataclass
 

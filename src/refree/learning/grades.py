@@ -1,4 +1,4 @@
-"""Labels as a few grades: SVR that is rounded to them, and logistic regression that goes first."""
+"""Learners for labels that are a few grades: rounded SVR, and logistic regression before SVR."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -19,8 +19,9 @@ _MOST_GRADES = 10
 
 
 def grades_of(labels: Array) -> Array:
-    """Return the labels' few values, or 3 to 10 whole numbers, or else their thirds' medians."""
-    distinct, whole = np.unique(labels), np.unique(np.round(labels))
+    """Return the distinct labels if few, else 3 to 10 whole numbers, else each third's median."""
+    distinct = np.unique(labels)
+    whole = np.unique(np.round(labels))
     if len(distinct) <= _MOST_GRADES:
         return distinct
     is_graded = 3 <= len(whole) <= _MOST_GRADES and np.std(labels) > 0.5
@@ -34,7 +35,7 @@ def nearest_grade(values: Array, grades: Array) -> Array:
 @stored("graded")
 @dataclass(frozen=True)
 class Graded:
-    """Takes a grade if its decision value alone passes 0, and otherwise the fallback's score."""
+    """Predicts a grade if only its decision value is above 0, and otherwise uses the fallback."""
 
     fallback: "Pipeline"
     grades: Floats
@@ -77,23 +78,26 @@ class GradeLearner:
 
     def axes(self, rows: int, columns: int, ridge_error: float) -> dict[str, Axis]:
         axes = self.fallback.axes(rows, columns, ridge_error)
-        return (
-            axes if self.threshold is None else axes | {"lr_c": Axis((0.01, 0.1, 1), 10, 1e-4, 100)}
-        )
+        if self.threshold is not None:
+            axes["lr_c"] = Axis((0.01, 0.1, 1), 10, 1e-4, 100)
+        return axes
 
     def fit(self, data: TrainingSet, settings: Settings, seed: int) -> Graded:
-        own, grades = dict(settings), grades_of(data.labels)
-        c, weights = own.pop("lr_c", 1), np.zeros((data.scaling.dimensions + 1, len(grades)))
+        own = dict(settings)
+        grades = grades_of(data.labels)
+        c = own.pop("lr_c", 1)
+        weights = np.zeros((data.scaling.dimensions + 1, len(grades)))
         if self.threshold is not None and data.scaling.dimensions and len(grades) > 1:
-            weights += data.remembered(_one_against_the_rest, c)
+            weights += data.cached_fit(_one_versus_rest, c)
             weights[-1] -= self.threshold
         return Graded(self.fallback.fit(data, own, seed), grades, weights, self.rounds)
 
 
-def _one_against_the_rest(data: TrainingSet, c: float) -> Array:
+def _one_versus_rest(data: TrainingSet, c: float) -> Array:
     from sklearn.linear_model import LogisticRegression
 
-    matrix, grades = data.scaling(data.matrix), grades_of(data.labels)
+    matrix = data.scaling(data.matrix)
+    grades = grades_of(data.labels)
     classes = nearest_grade(data.labels, grades)
     weights = np.zeros((matrix.shape[1] + 1, len(grades)))
     for column, grade in enumerate(grades):

@@ -109,18 +109,20 @@ class ColumnLearner:
 
     def fit_to(self, labels: Array, data: TrainingSet, settings: Settings, seed: int) -> Pipeline:
         own = dict(settings)
-        sizes = (own.pop(name, None) for name in ("columns", "components"))
-        projection = data.projection(*(None if size is None else int(size) for size in sizes))
+        columns = int(own.pop("columns")) if "columns" in own else None
+        components = int(own.pop("components")) if "components" in own else None
+        projection = data.projection(columns, components)
         matrix = projection(data.matrix)
-        # With no informative column, ridge predicts the mean.
-        fitted = self.regressor.fit(matrix, labels, seed, **own) if matrix.size else None
-        return Pipeline(projection, fitted or fit_ridge(matrix, labels))
+        if not matrix.size:
+            # With no informative column, ridge predicts the mean.
+            return Pipeline(projection, fit_ridge(matrix, labels))
+        return Pipeline(projection, self.regressor.fit(matrix, labels, seed, **own))
 
 
 @stored("corrected")
 @dataclass(frozen=True)
 class Corrected:
-    """A pretrained model's score put on the labels' scale, plus what is learned of its errors."""
+    """A pretrained model's score mapped to the labels' scale, plus a model of its residuals."""
 
     column: int
     slope: float
@@ -143,7 +145,7 @@ class Corrected:
 
 @dataclass(frozen=True)
 class PriorLearner:
-    """With few labels its correction shrinks to nothing, where another learner would forget."""
+    """Corrects a pretrained score. With few labels the correction is small, so little is lost."""
 
     name: str
     corrector: ColumnLearner | None
@@ -176,10 +178,14 @@ PRIOR_LEARNERS = {
     for name in ("prior", "prior+ridge", "prior+svr")
 }
 GRADE_LEARNERS = {
-    name: GradeLearner(name, COLUMN_LEARNERS["svr"], threshold, name.endswith("-r"))
-    for prefix, threshold in (("", None), ("lr+", 0), ("lr0.5+", 0.5))
-    for name in (f"{prefix}svr", f"{prefix}svr-r")
-    if name != "svr"
+    name: GradeLearner(name, COLUMN_LEARNERS["svr"], threshold, rounds=name.endswith("-r"))
+    for name, threshold in (
+        ("svr-r", None),
+        ("lr+svr", 0),
+        ("lr+svr-r", 0),
+        ("lr0.5+svr", 0.5),
+        ("lr0.5+svr-r", 0.5),
+    )
 }
 LEARNERS: dict[str, Learner] = {
     **COLUMN_LEARNERS,

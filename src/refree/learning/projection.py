@@ -13,7 +13,7 @@ from refree._util.storage import stored
 from refree.learning.feature_table import FeatureTable
 from refree.learning.term_vectors import TermVectors
 
-# Clipping tames heavy tails, and keeps a very long segment inside what a learner has seen.
+# Clipping limits outliers, and keeps a very long segment within the range seen in training.
 _CLIPPED_SHARE = 0.002
 _SAME_COLUMN = 0.995
 _ELIMINATED_SHARE = 0.12
@@ -64,12 +64,14 @@ class TrainingSet:
     """The rows of one fit, with every projection learned from them and from nothing else."""
 
     def __init__(self, table: FeatureTable, labels: Array, rows: Array) -> None:
-        self._table, self._rows, self.labels = table, rows, labels[rows]
+        self._table = table
+        self._rows = rows
+        self.labels = labels[rows]
         self.prior = table.prior
         self._rotations: dict[int, Array] = {}
         self._fits: dict[Any, Any] = {}
 
-    def remembered(self, fit: Callable[["TrainingSet", float], Array], setting: float) -> Array:
+    def cached_fit(self, fit: Callable[["TrainingSet", float], Array], setting: float) -> Array:
         """Fit a part of a learner once, however many of its other settings are tried."""
         if (fit, setting) not in self._fits:
             self._fits[fit, setting] = fit(self, setting)
@@ -120,12 +122,13 @@ class TrainingSet:
 
     @cached_property
     def ranking(self) -> Array:
-        """Places in `scaling.columns`, best first, by recursive elimination with ridge weights.
+        """Indices into `scaling.columns`, best first, by recursive elimination with ridge weights.
 
-        Each round drops a share of what is left, so the last and best go one at a time.
+        Each round drops a share of what is left, so the best columns are ranked one at a time.
         """
         scaled = self.scaling(self.matrix)
-        gram, moments = scaled.T @ scaled, scaled.T @ (self.labels - self.labels.mean())
+        gram = scaled.T @ scaled
+        moments = scaled.T @ (self.labels - self.labels.mean())
         gram[np.diag_indices_from(gram)] += _ELIMINATION_PENALTY * len(scaled)
         ranking = np.arange(len(gram))
         left = len(ranking)
@@ -142,7 +145,8 @@ def _pls_rotation(scaled: Array, labels: Array, components: int) -> Array:
 
     That costs the same for any number of rows. It stops once the labels are fully explained.
     """
-    gram, moments = scaled.T @ scaled, scaled.T @ (labels - labels.mean())
+    gram = scaled.T @ scaled
+    moments = scaled.T @ (labels - labels.mean())
     first = np.linalg.norm(moments)
     rotation, loadings = np.zeros((2, len(gram), min(components, len(gram))))
     for component in range(rotation.shape[1]):
@@ -150,7 +154,8 @@ def _pls_rotation(scaled: Array, labels: Array, components: int) -> Array:
             break
         weights = moments / np.linalg.norm(moments)
         earlier = loadings[:, :component].T @ weights
-        rotation[:, component] = direction = weights - rotation[:, :component] @ earlier
+        direction = weights - rotation[:, :component] @ earlier
+        rotation[:, component] = direction
         spread = gram @ direction
         loadings[:, component] = spread / (direction @ spread)
         moments = moments - loadings[:, component] * (direction @ moments)

@@ -11,7 +11,7 @@ _LEAST_GAIN = 2e-4
 
 @dataclass(frozen=True)
 class Axis:
-    """The values first tried for one setting, and how to go past them."""
+    """The values first tried for one setting, and the factor by which to extend their range."""
 
     values: tuple[float, ...]
     step: float
@@ -24,8 +24,11 @@ class Axis:
 
     def beyond(self, values: list[float], best: float) -> list[float]:
         """Return the next value outward if `best` is on an edge that is not a limit."""
-        outward = {best / self.step} if best == min(values) else set()
-        outward |= {best * self.step} if best == max(values) else set()
+        outward = []
+        if best == min(values):
+            outward.append(best / self.step)
+        if best == max(values):
+            outward.append(best * self.step)
         return sorted({self._allowed(value) for value in outward} - set(values))
 
     def _allowed(self, value: float) -> float:
@@ -38,8 +41,8 @@ def search(
 ) -> tuple[Settings, int]:
     """Return the best settings found and how many were tried.
 
-    From the middle of the grid it tries every value of one axis at a time, moves to the best, and
-    goes round until no axis gains.
+    This is coordinate descent. It starts in the middle of the grid, tries every value of one axis,
+    moves to the best, and repeats until no axis lowers the error.
     """
     grid = {name: axis.first_values() for name, axis in axes.items()}
     best = {name: values[(len(values) - 1) // 2] for name, values in grid.items()}
@@ -59,7 +62,8 @@ def search(
             while untried:
                 challenger = min(({**best, name: value} for value in untried), key=error)
                 if error(challenger) < error(best) * (1 - _LEAST_GAIN):
-                    best, moved = challenger, True
+                    best = challenger
+                    moved = True
                 untried = axis.beyond(grid[name], best[name]) if widen else []
                 grid[name] += untried
     return best, max(len(errors), 1)

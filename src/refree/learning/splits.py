@@ -36,15 +36,17 @@ def assign_folds(groups: Array, folds: int, seed: int) -> Array:
     """Give each row a fold, each group going to the one that is smallest so far."""
     groups = shuffled_groups(groups, seed)
     sizes = np.bincount(groups)
-    fold_of_group, filled = np.empty(len(sizes), np.int64), [0] * min(folds, len(sizes))
+    fold_of_group = np.empty(len(sizes), np.int64)
+    filled = [0] * min(folds, len(sizes))
     for group in np.argsort(-sizes, kind="stable"):
-        fold_of_group[group] = fold = filled.index(min(filled))
+        fold = filled.index(min(filled))
+        fold_of_group[group] = fold
         filled[fold] += sizes[group]
     return fold_of_group[groups]
 
 
 def sample_groups(groups: Array, rows: int, seed: int) -> Array:
-    """Return about `rows` rows, taken group by group. A larger sample holds every smaller one."""
+    """Return about `rows` rows, taken group by group. Samples of growing size are nested."""
     return np.sort(np.argsort(shuffled_groups(groups, seed), kind="stable")[:rows])
 
 
@@ -55,13 +57,13 @@ def sample_for_folds(groups: Array, rows: int, folds: int, seed: int) -> Array:
 
 
 def calibration_rows(groups: Array, seed: int) -> Array:
-    """Mark whole groups, about a fifth of the rows, to keep out of all tuning."""
+    """Return a mask of whole groups, about a fifth of the rows, to keep out of all tuning."""
     groups = shuffled_groups(groups, seed)
     sizes = np.bincount(groups)
     wanted = np.clip(
         len(groups) * _CALIBRATION_SHARE, LEAST_CALIBRATION_ROWS, _MOST_CALIBRATION_ROWS
     )
-    # Two groups must remain for cross-validation, and no large one is taken while small ones last.
+    # Two groups must remain for cross-validation. Oversized groups are taken last.
     order = np.argsort(sizes > wanted, kind="stable")
     order = order[~np.isin(order, np.argsort(sizes, kind="stable")[-2:])]
     taken = order[np.cumsum(sizes[order]) - sizes[order] < wanted]

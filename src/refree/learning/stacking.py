@@ -9,7 +9,7 @@ from refree.learning.ridge import Linear
 from refree.learning.validation import Candidate, Validation
 
 _MOST_MEMBERS = 4
-# A member costs time at every score, so it has to earn its place.
+# Each member slows scoring, so it must lower the error by at least this share.
 _LEAST_GAIN = 5e-4
 
 
@@ -38,7 +38,8 @@ def choose_stack(candidates: list[Candidate], validation: Validation) -> Stack:
 
 def _stack(members: list[Candidate], validation: Validation) -> Stack:
     columns = np.column_stack([member.predictions for member in members])
-    labels, by_median = validation.labels, validation.tuning.criterion == "mae"
+    labels = validation.labels
+    by_median = validation.tuning.criterion == "mae"
     predictions = np.empty(len(labels))
     for held in validation.held_out():
         predictions[held] = _blend(columns[~held], labels[~held], by_median).predict(columns[held])

@@ -14,7 +14,7 @@ _BLOCK_ROWS, _LEAST_BLOCKS = 100, 5
 
 @dataclass
 class Tally:
-    """Running sums over scored sentences, each weighed by its words."""
+    """Running sums over scored sentences, each weighted by its number of words."""
 
     sentences: int = 0
     weighed: int = 0
@@ -24,8 +24,11 @@ class Tally:
 
     def add(self, score: float, weight: float) -> None:
         """A weight of 0 is a failed parse whose words are not known."""
-        self.sentences, self.weighed = self.sentences + 1, self.weighed + (weight > 0)
-        self.weights, self.squares = self.weights + weight, self.squares + weight**2
+        self.sentences += 1
+        if weight > 0:
+            self.weighed += 1
+        self.weights += weight
+        self.squares += weight**2
         self.scores += score * weight
 
 
@@ -34,8 +37,8 @@ class Tally:
 class TotalError:
     """How far the weighted mean of scores lies from a file's true score.
 
-    One part of the error falls as a file grows. The other is shared by its sentences, as those of a
-    document or a genre share it, and stays.
+    One part of the error is independent between sentences, and shrinks as a file grows. The other
+    is common to the sentences of a document or genre, and does not.
     """
 
     bias: float
@@ -52,14 +55,15 @@ class TotalError:
     def fit(scores: Array, words: Array, labels: Array, sizes: Array | None) -> "TotalError":
         """Learn from out-of-fold scores in the file's order, where documents stay together.
 
-        `sizes` are what the labels weigh in the true total; None if they all weigh the same.
+        `sizes` are the labels' weights in the true total; None if they are all equal.
         """
         from scipy.special import stdtrit
 
         count = max(len(scores) // _BLOCK_ROWS, _LEAST_BLOCKS)
         blocks = np.arange(len(scores)) * count // len(scores)
-        words, weighs_words = np.ones(len(scores)) if sizes is None else words, sizes is not None
-        sizes = words if sizes is None else sizes
+        weighs_words = sizes is not None
+        if sizes is None:
+            words = sizes = np.ones(len(scores))
 
         def means(values: Array, weights: Array) -> Array:
             return np.bincount(blocks, values * weights) / np.bincount(blocks, weights)
@@ -79,6 +83,6 @@ class TotalError:
             return worst, 0
         mean = tally.scores / tally.weights + self.bias
         variance = self.shared_variance + self.own_variance * tally.squares / tally.weights**2
-        # A failed parse has gold brackets and none of its own, so it weighs half as much.
+        # A failed parse has gold brackets and none of its own, so it has half the weight.
         share = tally.weighed / (tally.weighed + (tally.sentences - tally.weighed) / 2)
         return share * mean + (1 - share) * worst, share * self.multiple * variance**0.5

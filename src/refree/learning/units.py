@@ -29,7 +29,7 @@ _SETTINGS: dict[str, Any] = {
 @stored("unit-rater")
 @dataclass(frozen=True)
 class _Rater:
-    """Boosted trees that read the evidence, and a linear model of the unit's contexts."""
+    """Boosted trees that read the unit features, and a linear model of the unit's contexts."""
 
     contexts: LogLinear
     trees: Trees
@@ -82,7 +82,8 @@ class UnitModel:
             return LogLinear.fit(lambda: [examples], 2, 16 * len(examples[1]), passes=2, rate=0.05)
 
         def rater(fold: int) -> _Rater:
-            kept, rated = (unit_folds >= 0) & (unit_folds != fold), np.zeros(len(keys), np.float32)
+            kept = (unit_folds >= 0) & (unit_folds != fold)
+            rated = np.zeros(len(keys), np.float32)
             for inner in set(every) - {fold}:
                 held = unit_folds == inner
                 rated[held] = _rate(linear(kept & ~held), keys[held])

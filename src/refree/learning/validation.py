@@ -122,9 +122,13 @@ class Validation:
         if len(rows) == len(self.labels):
             return self
         if size not in self._samples:
-            data = self.table[rows], self.labels[rows], self.groups[rows]
             self._samples[size] = Validation(
-                *data, self.tuning, seed=self.seed, threads=self.threads
+                self.table[rows],
+                self.labels[rows],
+                self.groups[rows],
+                self.tuning,
+                seed=self.seed,
+                threads=self.threads,
             )
         return self._samples[size]
 

@@ -26,7 +26,7 @@ class OtherTextError(ValueError):
 
 
 class _Stretch(Generic[_Tag]):
-    """Sentences in a row, as one run of characters and one of words."""
+    """Consecutive sentences, as one run of characters and one of words."""
 
     def __init__(self) -> None:
         self.tags: list[_Tag] = []
@@ -40,20 +40,26 @@ class _Stretch(Generic[_Tag]):
         """The character and the word that each ends before, and whether it is a multiword."""
 
     def add(self, tag: _Tag, sentence: Sentence) -> None:
-        first, forms = len(self.forms), list(map(comparable, sentence.forms))
+        first = len(self.forms)
+        forms = list(map(comparable, sentence.forms))
         multiwords = {token.first: token for token in sentence.multiwords}
-        word, texts = 0, []
+        word = 0
+        texts = []
         while word < len(forms):
             token = multiwords.get(word)
             texts.append(comparable(token.form) if token else forms[word])
-            word, self.size = token.end if token else word + 1, self.size + len(texts[-1])
+            word = token.end if token else word + 1
+            self.size += len(texts[-1])
             self.tokens.append((self.size, first + word, token is not None))
         self.unchecked += "".join(texts)
         self.tags.append(tag)
         self.sentences.append(sentence)
         self.ends.append(self.size)
         self.forms += forms
-        self.heads += [first + h - 1 if h else -1 for h in sentence.heads] or [None] * len(forms)
+        if sentence.heads:
+            self.heads += [first + head - 1 if head else -1 for head in sentence.heads]
+        else:
+            self.heads += [None] * len(forms)
         self.relations += sentence.relations
 
 
@@ -68,7 +74,8 @@ def attachments(
             if any(firsts):
                 raise OtherTextError(*(first and first[0] for first in firsts))
             return
-        own, theirs = sides = _Stretch[_Tag](), _Stretch[_Tag]()
+        own, theirs = _Stretch[_Tag](), _Stretch[_Tag]()
+        sides = own, theirs
         own.add(*firsts[0])
         theirs.add(*firsts[1])
         if not own.forms:
@@ -79,7 +86,7 @@ def attachments(
             own.unchecked, theirs.unchecked = own.unchecked[shared:], theirs.unchecked[shared:]
             if not (own.unchecked or theirs.unchecked):
                 break
-            behind = int(bool(own.unchecked))
+            behind = 1 if own.unchecked else 0
             more = None if sides[behind].unchecked else next(streams[behind], None)
             if more is None:
                 raise OtherTextError(own.tags[-1], theirs.tags[-1])
@@ -94,13 +101,16 @@ def _compare(own: _Stretch[_Tag], gold: _Stretch[_Tag]) -> Iterator[Attachment]:
         if word in partners and head in partners and partners[head] == gold.heads[partners[word]]:
             heads[word] = True
             arcs[word] = own.relations[word] == gold.relations[partners[word]]
-    gold_words, start, before = [0] * len(own.ends), 0, 0
+    gold_words = [0] * len(own.ends)
+    start = 0
+    before = 0
     for end, word, _ in gold.tokens:
         gold_words[min(bisect_right(own.ends, start), len(own.ends) - 1)] += word - before
         start, before = end, word
     first = 0
     for sentence, count in zip(own.sentences, gold_words, strict=True):
-        words = slice(first, first := first + len(sentence.forms))
+        words = slice(first, first + len(sentence.forms))
+        first = words.stop
         yield Attachment(heads[words], arcs[words], count)
 
 
@@ -122,7 +132,9 @@ def _aligned(own: _Stretch[_Tag], gold: _Stretch[_Tag]) -> dict[int, int]:
 
 def _cells(tokens: Sequence[tuple[int, int, bool]], cuts: set[int]) -> list[tuple[range, bool]]:
     """Return the words between each two cuts, and whether a multiword is among them."""
-    cells, first, several = [], 0, False
+    cells = []
+    first = 0
+    several = False
     for (end, word, is_multiword), following in zip(tokens, [*tokens[1:], None], strict=False):
         several |= is_multiword
         if end in cuts and (following is None or following[0] > end):

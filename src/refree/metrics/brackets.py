@@ -68,7 +68,8 @@ def compare(parses: Notation, gold: Notation, rules: Parameters, *, strict: bool
     def agree(masks: list[Array], rows: Array, plain: Callable[[str], str] = comparable) -> Array:
         return _same_words(parses, gold, masks, rows, lambda w: plain(equal_words.get(w, w)))
 
-    pair, every = (parses, gold), np.arange(len(gold))
+    pair = (parses, gold)
+    every = np.arange(len(gold))
     deleted = rules.deleted | {EMPTY_TAG}
     counted = [~_tagged(written.trees, deleted) for written in pair]
     failed = parses.trees.tags.sum(parses.is_word) == 0
@@ -77,9 +78,10 @@ def compare(parses: Notation, gold: Notation, rules: Parameters, *, strict: bool
     statuses = np.full(len(gold), VALID)
     statuses[disputed[~same_text]] = OTHER_TEXT
     disputed = disputed[same_text]
-    # With no tree on either side, the row is no sentence.
+    # With no tree on either side, the row is not a sentence.
     is_blank = failed & (gold.trees.tags.sum(gold.is_word) == 0)
-    statuses[is_blank], failed = SKIPPED, failed & ~is_blank
+    statuses[is_blank] = SKIPPED
+    failed = failed & ~is_blank
 
     own, theirs = (_places(written, written.is_word, disputed).values for written in pair)
     if rules.quote_tags:
@@ -138,12 +140,16 @@ def _same_words(
 def _differences(
     one: tuple[Array, Array, Array], other: tuple[Array, Array, Array], rows: Array
 ) -> tuple[Array, Array]:
-    """Mark the rows with as many words on both sides, and list their words that differ."""
+    """Find the rows with as many words on both sides, and list their words that differ."""
     keys, offsets, mask = one
     other_keys, other_offsets, other_mask = other
-    same, differing, count = np.empty(len(rows), np.bool_), np.empty((len(keys), 3), np.int64), 0
+    same = np.empty(len(rows), np.bool_)
+    differing = np.empty((len(keys), 3), np.int64)
+    count = 0
     for index, row in enumerate(rows):
-        own, theirs, before = offsets[row], other_offsets[row], count
+        own = offsets[row]
+        theirs = other_offsets[row]
+        before = count
         while True:
             while own < offsets[row + 1] and not mask[own]:
                 own += 1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from refree._util.arrays import Array
-from refree.metrics.shifts import count_edits
+from refree.metrics.ter import count_edits
 from refree.text.ragged import Ragged, in_pieces
 from refree.text.tokens import split_at_spaces, tokenise
 

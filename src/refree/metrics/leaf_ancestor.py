@@ -20,7 +20,8 @@ def leaf_ancestor(trees: Trees, gold: Trees) -> Array:
 
 @kernel
 def _lineage(labels: Array, parents: Array, word: int) -> list[int]:
-    found, node = [labels[0] for _ in range(0)], parents[len(labels) + word]
+    found = [labels[0] for _ in range(0)]
+    node = parents[len(labels) + word]
     while node < len(labels):
         found.append(labels[node])
         node = parents[node]

@@ -45,9 +45,9 @@ def rmse(predicted: Array, gold: Array) -> float:
 
 def rae(predicted: Array, gold: Array) -> float:
     """MAE relative to that of predicting the labels' own mean."""
-    return (
-        mae(predicted, gold) / float(np.abs(gold - gold.mean()).mean()) if _varies(gold) else np.nan
-    )
+    if not _varies(gold):
+        return np.nan
+    return mae(predicted, gold) / float(np.abs(gold - gold.mean()).mean())
 
 
 def maer(predicted: Array, gold: Array) -> float:
@@ -69,7 +69,7 @@ def _relative_error(predicted: Array, gold: Array, sizes: Array) -> float:
 def delta_avg(predicted: Array, gold: Array) -> float:
     """How far the top quantiles by prediction lie above the mean label; higher labels are better.
 
-    A reversed ranking is negative. Tied predictions share their labels, so row order is no help.
+    A reversed ranking is negative. Tied predictions share their labels, so row order has no effect.
     """
     if len(gold) < 4:
         return 0.0
@@ -80,7 +80,8 @@ def delta_avg(predicted: Array, gold: Array) -> float:
 
 @kernel
 def _mean_over_quantiles(head_means: Array) -> float:
-    rows, total = len(head_means), 0.0
+    rows = len(head_means)
+    total = 0.0
     for quantiles in range(2, rows // 2 + 1):
         step = rows // quantiles
         # One sum serves every count of quantiles of the same size, which keeps this n log n.

@@ -1,4 +1,4 @@
-"""Learn then Test (Angelopoulos et al. 2021): a threshold whose accepted rows are seldom bad."""
+"""Learn then Test (Angelopoulos et al. 2021): a threshold whose accepted rows are rarely bad."""
 
 from dataclasses import dataclass
 
@@ -21,14 +21,14 @@ class Passed:
 
 
 def labels_needed(risk: float, bad: int = 0) -> int:
-    """Return the fewest accepted labels that support the promise if this many of them are bad."""
+    """Return the fewest accepted labels that support the guarantee if this many of them are bad."""
     from scipy.stats import nbinom
 
     return int(nbinom.ppf(CONFIDENCE, bad + 1, risk)) + bad + 1
 
 
 def thresholds(job: Array, labels: int, risk: float) -> Array:
-    """Return the thresholds to test, strictest first. No label has a say in them.
+    """Return the thresholds to test, strictest first. They do not depend on the labels.
 
     Each is the job's score above which just enough labels are expected to allow one more bad one.
     """
@@ -46,13 +46,14 @@ def loosest_threshold(job: Array, scores: Array, is_bad: Array, risk: float) -> 
     """
     from scipy.stats import binom
 
+    if not (len(job) and len(scores)):
+        return None
     passed = None
-    for threshold in (
-        thresholds(job, len(scores), risk).tolist() if len(job) and len(scores) else ()
-    ):
-        count, bad = int((scores >= threshold).sum()), int(is_bad[scores >= threshold].sum())
+    for threshold in thresholds(job, len(scores), risk).tolist():
+        count = int((scores >= threshold).sum())
+        bad = int(is_bad[scores >= threshold].sum())
         if count < labels_needed(risk):
-            # It could not pass whatever the labels are, so passing over it uses none of them.
+            # It could not pass whatever the labels are, so skipping it does not count as a test.
             continue
         if binom.cdf(bad, count, risk) > 1 - CONFIDENCE:
             break

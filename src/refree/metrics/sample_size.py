@@ -1,4 +1,4 @@
-"""The RTM paper's bound (Biçici 2016, section 2): how many labels place the mean score."""
+"""The RTM paper's bound (Biçici 2016, section 2): labels needed to estimate the mean score."""
 
 import math
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ def half_width(size: int, deviation: float) -> float:
 
 
 def labels_needed(width: float, deviation: float, start: int) -> int:
-    """Solve n = (t(n - 1) s / d)² by iteration from `start`; of a cycle, take the larger value."""
+    """Solve n = (t(n - 1) s / d)² by iterating from `start`; in a cycle, take the larger value."""
     seen: list[float] = []
     size = float(start)
     while size not in seen:

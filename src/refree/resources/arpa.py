@@ -68,7 +68,8 @@ def read_arpa(path: PathLike) -> LanguageModel:
     sizes = _read_sizes(lines, name)
     words, weights = _read_entries(lines, 1, sizes[0], name)
     if UNKNOWN not in words:
-        words, weights = [*words, UNKNOWN], np.vstack([weights, [[_MISSING_UNKNOWN, 0]]])
+        words = [*words, UNKNOWN]
+        weights = np.vstack([weights, [[_MISSING_UNKNOWN, 0]]])
     if len(set(words)) < len(words) or not {BEGIN, END} <= set(words):
         raise _damaged(name, f"its words must differ and include {BEGIN} and {END}")
     none = np.empty(0, np.int32)

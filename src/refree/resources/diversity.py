@@ -50,7 +50,8 @@ def _count_cooccurring(
     types: Array, offsets: Array, holders: Array, holder_offsets: Array
 ) -> Array:
     size = len(holder_offsets) - 1
-    counts, last_met_by = np.zeros(size, np.int32), np.full(size, -1, np.int32)
+    counts = np.zeros(size, np.int32)
+    last_met_by = np.full(size, -1, np.int32)
     for gram in range(size):
         last_met_by[gram] = gram
         for row in holders[holder_offsets[gram] : holder_offsets[gram + 1]]:

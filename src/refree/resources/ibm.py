@@ -31,7 +31,8 @@ def train_lexicon(
     lengths = np.array([sources.lengths, targets.lengths])
     usable = np.flatnonzero((lengths.min(axis=0) > 0) & (lengths.max(axis=0) <= _MAX_TOKENS))
     null = len(given.word_keys)
-    sources, targets = sources.take(usable).padded(null), targets.take(usable)
+    sources = sources.take(usable).padded(null)
+    targets = targets.take(usable)
     starts = offsets_of(sources.lengths * targets.lengths)
     holders = sources.inverted(null + 1)
     layout = (sources.offsets, targets.offsets, starts)
@@ -84,7 +85,8 @@ def _number_cells(
             position = position + 1 if row == previous else 0
             while own[position] != word:
                 position += 1
-            previous, cell = row, starts[row] + position
+            previous = row
+            cell = starts[row] + position
             for target in targets[target_offsets[row] : target_offsets[row + 1]]:
                 if latest[target] < offsets[word]:
                     latest[target], words[count] = count, target
@@ -110,7 +112,8 @@ def _expect(
     source_offsets, target_offsets, starts = layout
     counts = np.zeros(len(probabilities), np.float32)
     linked, offered = np.zeros(len(jumps)), np.zeros(len(jumps))
-    joint, jump_of = np.empty(_MAX_TOKENS + 1), np.empty(_MAX_TOKENS + 1, np.uint32)
+    joint = np.empty(_MAX_TOKENS + 1)
+    jump_of = np.empty(_MAX_TOKENS + 1, np.uint32)
     for row in range(len(starts) - 1):
         width = source_offsets[row + 1] - source_offsets[row]
         height = target_offsets[row + 1] - target_offsets[row]

@@ -134,7 +134,8 @@ class Index:
     @cached_property
     def _search(self) -> tuple[Ragged, Ragged, Array, Array]:
         words = self.ngrams.words
-        weights, repeats = self.idf[words.values], occurrence_numbers(words)
+        weights = self.idf[words.values]
+        repeats = occurrence_numbers(words)
         lengths = np.sqrt(words.sum(weights**2 * (2 * repeats - 1)))
         # A word weighs most in the shortest vectors.
         by_length = np.argsort(lengths, kind="stable")
@@ -167,12 +168,16 @@ def _nearest(
     sentence_words, sentence_offsets, lengths = sentences
     vocabulary = len(holder_offsets) - 1
     nearest = np.full((len(offsets) - 1, count), -1, np.int32)
-    query, partial = np.zeros(vocabulary, np.float32), np.zeros(len(lengths), np.float32)
-    touched, terms = np.empty(len(lengths) + 1, np.uint32), np.empty(vocabulary, np.int32)
-    candidates, estimates = np.empty(_CANDIDATES, np.int32), np.empty(_CANDIDATES)
+    query = np.zeros(vocabulary, np.float32)
+    partial = np.zeros(len(lengths), np.float32)
+    touched = np.empty(len(lengths) + 1, np.uint32)
+    terms = np.empty(vocabulary, np.int32)
+    candidates = np.empty(_CANDIDATES, np.int32)
+    estimates = np.empty(_CANDIDATES)
     cosines = np.empty(count)
     for row in range(len(nearest)):
-        term_count, touched_count = 0, np.uint64(0)
+        term_count = 0
+        touched_count = np.uint64(0)
         for word in words[offsets[row] : offsets[row + 1]]:
             if word < vocabulary:
                 if query[word] == 0:

@@ -116,7 +116,8 @@ def _backward(context: BuildContext, sentences: list[str]) -> LanguageModel:
 
 
 def _describe(model: LanguageModel) -> str:
-    words, ngrams = len(model.table.word_keys), len(model.table)
+    words = len(model.table.word_keys)
+    ngrams = len(model.table)
     return f"order {model.order}, {words:,} words, {ngrams:,} n-grams"
 
 

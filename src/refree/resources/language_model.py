@@ -94,7 +94,8 @@ def _framed(
 ) -> tuple[Array, Array, Array]:
     """Add the sentence markers, replace unknown words and count them."""
     rows = len(offsets) - 1
-    framed, missing = np.empty(len(words) + 2 * rows, np.int32), np.zeros(rows, np.int32)
+    framed = np.empty(len(words) + 2 * rows, np.int32)
+    missing = np.zeros(rows, np.int32)
     for row in range(rows):
         shift = 2 * row + 1
         framed[offsets[row] + shift - 1], framed[offsets[row + 1] + shift] = begin, end
@@ -112,7 +113,8 @@ def _score(ids: Array, offsets: Array, weights: Array, top_weights: Array) -> Ar
     """
     order, tokens = ids.shape
     # Ids grow with the order, so the largest is the longest.
-    longest, lengths = ids[0].copy(), np.ones(tokens, np.int32)
+    longest = ids[0].copy()
+    lengths = np.ones(tokens, np.int32)
     for n in range(1, order):
         grams = ids[n]
         for at in range(tokens):
@@ -129,7 +131,8 @@ def _score(ids: Array, offsets: Array, weights: Array, top_weights: Array) -> Ar
         logs[at] = top_weights[np.uint32(longest[at]), LOG_PROBABILITY]
     next_logs, next_lengths = logs[1:], lengths[1:]
     for n in range(1, order):
-        contexts, table = ids[n - 1], top_weights if n == order - 1 else weights
+        contexts = ids[n - 1]
+        table = top_weights if n == order - 1 else weights
         count = np.uint64(0)
         for at in range(tokens - 1):
             listed[count] = at

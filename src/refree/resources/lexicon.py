@@ -153,7 +153,8 @@ def _unit_logs(
     floor = np.float32(FLOOR)
     for row in range(len(given_offsets) - 1):
         own = given[given_offsets[row] : given_offsets[row + 1]]
-        start, end = offsets[row * each], offsets[(row + 1) * each]
+        start = offsets[row * each]
+        end = offsets[(row + 1) * each]
         links = _links(table, own, generated[start:end])
         width = end - start
         window, totals = np.empty(width, np.float32), np.empty(width, np.float32)
@@ -216,7 +217,9 @@ def _align(
                 if is_word and links[word, at] > 0:
                     strongest = max(strongest, links[word, at])
                     if joint > best:
-                        best, jump, link = joint, abs(word - diagonal) / len(own), word
+                        best = joint
+                        jump = abs(word - diagonal) / len(own)
+                        link = word
             token = offsets[row] + at
             result[0, token], result[1, token], result[3, token] = total, strongest, jump
             result[2, token] = np.log2(total) - weighted_logs / total

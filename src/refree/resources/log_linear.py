@@ -35,7 +35,8 @@ class Candidates(NamedTuple):
     def of_keys(keys: Array) -> "Candidates":
         """Make each row of keys the one candidate of its group."""
         keys, rows = np.ascontiguousarray(keys), np.arange(len(keys) + 1)
-        pairs, traits = np.column_stack([rows[:-1]] * 2), np.zeros((len(keys), 1), np.uint32)
+        pairs = np.column_stack([rows[:-1]] * 2)
+        traits = np.zeros((len(keys), 1), np.uint32)
         return Candidates(keys, keys, pairs, traits, np.zeros(keys.shape[1], np.int64), rows)
 
 
@@ -68,7 +69,8 @@ class LogLinear:
     ) -> "LogLinear":
         """Learn about `size` weights by AdaGrad. A group whose outcome is -1 is skipped."""
         weights = np.zeros(int(np.clip(size, *_SIZES)) + classes, np.float32)
-        squares, draw = np.full_like(weights, 0.5), np.random.default_rng(0)
+        squares = np.full_like(weights, 0.5)
+        draw = np.random.default_rng(0)
         for _ in range(passes):
             for candidates, outcomes in batches():
                 order = draw.permutation(np.flatnonzero(outcomes >= 0))
@@ -90,8 +92,10 @@ def _softmax(
 ) -> None:
     """Fill in where each feature's weights lie, and each outcome's probability."""
     firsts, seconds, pairs, traits, kinds, offsets = candidates
-    classes, count = np.uint64(shares.shape[1]), offsets[group + 1] - offsets[group]
-    room, most = np.uint64(len(weights)) - classes, np.float32(-np.inf)
+    classes = np.uint64(shares.shape[1])
+    count = offsets[group + 1] - offsets[group]
+    room = np.uint64(len(weights)) - classes
+    most = np.float32(-np.inf)
     for place in range(count):
         candidate = offsets[group] + place
         one, other = pairs[candidate, 0], pairs[candidate, 1]
@@ -125,7 +129,8 @@ def _scratch(candidates: Candidates, classes: int) -> tuple[Array, Array]:
 
 @kernel
 def _probabilities(weights: Array, candidates: Candidates, classes: int) -> Array:
-    (slots, shares), offsets = _scratch(candidates, classes), candidates.offsets
+    slots, shares = _scratch(candidates, classes)
+    offsets = candidates.offsets
     found = np.empty((offsets[-1], classes), np.float32)
     for group in range(len(offsets) - 1):
         _softmax(weights, candidates, group, slots, shares)

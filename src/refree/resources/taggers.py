@@ -59,7 +59,8 @@ def _tag_interpretants(
     context: BuildContext, tagged: _TaggerWithText, interpretants: list[str] | None
 ) -> TaggedText | None:
     """Return the tagger's own training text, followed by the first interpretants."""
-    first, words = [], 0
+    first = []
+    words = 0
     for sentence in interpretants or ():
         words += len(sentence.split())
         if words >= _MOST_WORDS_TO_TAG:

@@ -197,7 +197,8 @@ def _spans(tagged: Tagged, trees: Trees) -> Examples:
 
 def _heads(tagged: Tagged, arcs: Arcs) -> Examples:
     """Every head within reach, with a word standing for the root in its own place."""
-    words, places = np.arange(len(arcs.heads)), arcs.tags.place_in_row()
+    words = np.arange(len(arcs.heads))
+    places = arcs.tags.place_in_row()
     before = np.minimum(places, REACH)
     after = np.minimum(np.repeat(arcs.tags.lengths, arcs.tags.lengths) - places - 1, REACH)
     groups = Ragged(np.repeat(words, before + after + 1), offsets_of(before + after + 1))

@@ -57,11 +57,14 @@ def select(
     first_logs = settings.initial_logs(counts, orders, int(lengths.sum()))
     top = first_logs.max(initial=0)
     first_logs -= top
-    logs, values, uses = first_logs.copy(), np.exp(first_logs), np.zeros(len(orders), np.int64)
+    logs = first_logs.copy()
+    values = np.exp(first_logs)
+    uses = np.zeros(len(orders), np.int64)
     penalties = settings.sentence_length * np.log(np.maximum(lengths, 1))
     # No stored score is below the true one, so only those near the top need a place in the queue.
     bounds = np.where(features.lengths > 0, np.inf, -np.inf)
-    rows, scores = np.empty(len(lengths), np.int64), np.empty(len(lengths))
+    rows = np.empty(len(lengths), np.int64)
+    scores = np.empty(len(lengths))
     count = 0
     while words > 0 and (floor := _band_floor(bounds)) is not None:
         count, words = _select_above(
@@ -91,7 +94,8 @@ def _log_sum(features: Array, logs: Array, values: Array) -> float:
         total += values[np.uint32(feature)]
     if total > _SMALLEST_SUM:
         return math.log(total)
-    top, total = -np.inf, 0.0
+    top = -np.inf
+    total = 0.0
     for feature in features:
         top = max(top, logs[feature])
     for feature in features:
@@ -111,7 +115,7 @@ def _select_above(
     features, offsets, lengths, penalties, bounds = pool
     first_logs, logs, values, uses = state
     rows, scores, count, words = output
-    queue = [(0.0, 0)][:0]
+    queue = [(0.0, 0)][:0]  # An empty list, from which Numba can infer the type.
     for row in range(len(bounds)):
         if bounds[row] >= floor:
             own = features[offsets[row] : offsets[row + 1]]
@@ -129,7 +133,8 @@ def _select_above(
             heapq.heappush(queue, (-score, row))
             continue
         rows[count], scores[count], bounds[row] = row, score, -np.inf
-        count, words = count + 1, words - lengths[row]
+        count = count + 1
+        words = words - lengths[row]
         for feature in own:
             uses[feature] += 1
             fall = uses[feature] * decays[0] - decays[1] * math.log(1 + uses[feature])

@@ -37,7 +37,7 @@ class Budget:
 
 @dataclass(frozen=True)
 class Pools:
-    """Corpora sorted by what they can serve."""
+    """The corpus text, divided into parallel text and monolingual text for each side."""
 
     parallel: Pool
     monolingual: dict[Side, Pool]
@@ -68,10 +68,12 @@ def fill_pools(
             fits = bool(columns)
         elif corpus.parallel:
             check_direction(corpus, languages)
-            routes, fits = [(pools.parallel, [0, 1])], True
+            routes = [(pools.parallel, [0, 1])]
+            fits = True
         else:
             sides = sides_in(detected[0], languages)
-            routes, fits = [(monolingual[side], [0]) for side in sides or SIDES[1:]], bool(sides)
+            routes = [(monolingual[side], [0]) for side in sides or SIDES[1:]]
+            fits = bool(sides)
         if not fits:
             note(
                 f"{corpus.name} reads as {'-'.join(detected)}, unlike the task; it may help little."
@@ -104,7 +106,7 @@ class Interpretants:
 
 @dataclass(frozen=True)
 class Selector:
-    """Selects from pools for a task, never taking a line that holds a barred sentence."""
+    """Selects from pools for a task, skipping any line that contains a barred sentence."""
 
     pools: Pools
     barred: Array
@@ -114,7 +116,8 @@ class Selector:
 
     def interpretants(self, task: dict[Side, list[str]]) -> Interpretants:
         """Select pairs by their source side or, with no pairs, sentences for each side."""
-        pools, words = self.pools, self.budget.words
+        pools = self.pools
+        words = self.budget.words
         if pools.parallel.lines:
             runs = [self._run(pools.parallel, task["source"], words)]
             sentences = {side: runs[0].column(n) for n, side in enumerate(SIDES)}
@@ -141,7 +144,8 @@ class Selector:
             budget=replace(self.budget, fda=replace(self.budget.fda, order=1)),
         )
         sources = [(self.pools.monolingual[side], 0), (self.pools.parallel, SIDES.index(side))]
-        text, words = [], self.budget.lm_words
+        text = []
+        words = self.budget.lm_words
         for pool, column in sources:
             if pool.lines and words > 0:
                 selection = wider._run(pool, interpretants, words, column)

@@ -34,7 +34,8 @@ def check_direction(corpus: Corpus, languages: Languages) -> None:
     first, second = map(detect, corpus.sample())
     source, target = languages
     pair = f"{source}-{target}" if target else f"a source in {source}"
-    right, wrong = (first == source) + (second == target), (first == target) + (second == source)
+    right = (first == source) + (second == target)
+    wrong = (first == target) + (second == source)
     if wrong > right:
         remedy = "Leave out --swap" if corpus.swapped else "Add --swap to exchange them"
         raise InputError(

@@ -15,7 +15,7 @@ from refree.selection.pool import Pool
 from refree.text.keytable import KeyTable
 from refree.text.ngrams import NgramTable
 from refree.text.ragged import Ragged, offsets_of
-from refree.text.tokens import tokenise
+from refree.text.tokens import Tokens, tokenise
 
 SPLIT_BYTES = 200_000_000
 MAX_TOKENS = 250
@@ -28,7 +28,7 @@ class Request:
     features: NgramTable
     """The task text's n-grams."""
     barred: Array
-    """Fingerprints of sentences that no selected line may hold, on either side."""
+    """Fingerprints of sentences that no selected line may contain, on either side."""
     settings: Fda5
     column: int = 0
     """The side of a pair that is matched and counted."""
@@ -47,7 +47,7 @@ class Selection:
     scores: Array
     lengths: Array
     barred: int
-    """How many lines of the pool were kept out for holding a barred sentence."""
+    """How many lines of the pool were skipped for containing a barred sentence."""
 
     def column(self, index: int) -> list[str]:
         return [line.split("\t")[index] for line in self.lines]
@@ -92,7 +92,8 @@ def _select_from(
     del features
     ranks = np.full(pool.lines, -1)
     ranks[rows] = np.arange(len(rows))
-    lines, start = [""] * len(rows), 0
+    lines = [""] * len(rows)
+    start = 0
     for block in pool.blocks():
         own = ranks[start : start + len(block)]
         for index in np.flatnonzero(own >= 0).tolist():
@@ -103,14 +104,15 @@ def _select_from(
 
 def _read_features(pool: Pool, request: Request, show_progress: bool) -> tuple[Ragged, Array, int]:
     """Return each line's features and length, and how many lines were barred."""
-    table, barred_keys, barred = request.features, KeyTable.of(request.barred), 0
-    found, lengths = bytearray(), [np.empty(0, np.int64)]
+    table = request.features
+    barred_keys = KeyTable.of(request.barred)
+    barred = 0
+    found = bytearray()
+    lengths = [np.empty(0, np.int64)]
     sizes = [np.empty(0, np.int64)]
     with bar("Selecting", unit="lines", total=pool.lines) as progress:
         for block in pool.blocks():
-            paired = "\t" in block[0]
-            texts = "\t".join(block).split("\t") if paired else block
-            sides = [tokenise(texts[side :: 1 + paired]) for side in range(1 + paired)]
+            sides = _tokenised_sides(block)
             is_barred = np.any([barred_keys.find(side.fingerprints()) >= 0 for side in sides], 0)
             too_long = np.any([side.keys.lengths > MAX_TOKENS for side in sides], 0)
             words = table.find_words(sides[request.column].keys)
@@ -120,9 +122,17 @@ def _read_features(pool: Pool, request: Request, show_progress: bool) -> tuple[R
             sizes.append(features.lengths)
             lengths.append(words.lengths)
             barred += int(is_barred.sum())
-            progress.update(len(block) * show_progress)
+            if show_progress:
+                progress.update(len(block))
     features = Ragged(np.frombuffer(found, np.int32), offsets_of(np.concatenate(sizes)))
     return features, np.concatenate(lengths), barred
+
+
+def _tokenised_sides(lines: list[str]) -> list[Tokens]:
+    if "\t" not in lines[0]:
+        return [tokenise(lines)]
+    cells = "\t".join(lines).split("\t")
+    return [tokenise(cells[::2]), tokenise(cells[1::2])]
 
 
 def bigram_coverage(task: Sequence[str], selected: Sequence[str]) -> float:

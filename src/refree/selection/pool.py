@@ -22,9 +22,9 @@ class Pool:
         return self.path.stat().st_size
 
     def add(self, columns: Sequence[Sequence[str]]) -> None:
-        lines = (
-            columns[0] if len(columns) == 1 else list(map("\t".join, zip(*columns, strict=True)))
-        )
+        lines = columns[0]
+        if len(columns) > 1:
+            lines = ["\t".join(cells) for cells in zip(*columns, strict=True)]
         if lines:
             with self.path.open("ab") as file:
                 file.write("\n".join([*lines, ""]).encode("utf-8", "surrogatepass"))
@@ -37,7 +37,7 @@ class Pool:
                 yield block
 
     def split(self, count: int, seed: int) -> "list[Pool]":
-        """Deal the lines at random into `count` pools."""
+        """Distribute the lines at random over `count` pools."""
         if count == 1:
             return [self]
         random = np.random.default_rng(seed)

@@ -1,4 +1,4 @@
-"""Keys by which a sentence or a pair is known again, whatever its case, spacing and punctuation."""
+"""Hashes that identify a sentence or a pair, ignoring case, spacing and punctuation."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,6 @@ def fingerprints(texts: Sequence[str]) -> Array:
 
 
 def pair_prints(segments: Sequence[Segment]) -> Array:
-    """Return 32 bits for each source with its target."""
+    """Return a 32-bit hash of each source together with its target."""
     source, target = (fingerprints([getattr(one, side) for one in segments]) for side in SIDES)
     return (mixed_keys(source, target) >> np.uint64(32)).astype(np.uint32)

@@ -209,7 +209,9 @@ def _compare(
                 for gram in other_ids[order, start:end]:
                     slot = _slot(keys, size - 1, gram)
                     weight = np.float64(weights[min(gram, len(weights) - 1)])
-                    new, shared, clipped = other[slot] == 0, own[slot] > 0, other[slot] < own[slot]
+                    new = other[slot] == 0
+                    shared = own[slot] > 0
+                    clipped = other[slot] < own[slot]
                     sums[_OTHER_TOKENS] += 1
                     sums[_OTHER_TYPES] += new
                     sums[_OTHER_WEIGHT] += weight * new

@@ -66,7 +66,7 @@ class NgramTable:
     order_starts: tuple[int, ...]
     """The first id of each order, then the size of the table."""
     holds_suffixes: bool = True
-    """Whether each n-gram less its first word is in the table too, which spares look-ups."""
+    """Whether each n-gram less its first word is in the table too, which saves look-ups."""
 
     def validate(self) -> None:
         words = len(self.word_keys)
@@ -118,7 +118,8 @@ class NgramTable:
 
     def parts_of_order(self, order: int) -> tuple[Array, Array]:
         """Return the prefixes and the last words of one order above 1."""
-        ids, words = self.ids_of_order(order), len(self.word_keys)
+        ids = self.ids_of_order(order)
+        words = len(self.word_keys)
         rows = slice(ids.start - words, ids.stop - words)
         return self.prefixes[rows], self.last_words[rows]
 
@@ -168,7 +169,7 @@ class NgramTable:
 
 
 def first_in_row(sentences: Ragged) -> Array:
-    """Mark each token key's first occurrence in its sentence."""
+    """Return a mask of each token key's first occurrence in its sentence."""
     return occurrence_numbers(NgramTable.build(sentences, 1)[1].words) == 1
 
 
@@ -257,7 +258,8 @@ def _counts(ids: Array, size: int) -> Array:
 
 @kernel
 def _occurrence_numbers(ids: Array, offsets: Array, size: int) -> Array:
-    numbers, seen = np.empty(len(ids), np.int32), np.zeros(size, np.int32)
+    numbers = np.empty(len(ids), np.int32)
+    seen = np.zeros(size, np.int32)
     for row in range(len(offsets) - 1):
         for at in range(offsets[row], offsets[row + 1]):
             seen[ids[at]] += 1

@@ -52,7 +52,8 @@ class Ragged:
     @staticmethod
     def side_by_side(parts: "Sequence[Ragged]") -> "Ragged":
         """Join the parts' first rows into one, their second rows into the next, and so on."""
-        count, rows = len(parts), len(parts[0])
+        count = len(parts)
+        rows = len(parts[0])
         joined = Ragged.join(parts).take(np.arange(count * rows).reshape(count, rows).T.ravel())
         return Ragged(joined.values, joined.offsets[::count].copy())
 
@@ -76,7 +77,7 @@ class Ragged:
         return Ragged(values, self.offsets)
 
     def where(self, keep: Array) -> "Ragged":
-        """Keep the values that a mask marks, each in its row."""
+        """Keep the values where a mask is true, each in its row."""
         return Ragged(self.values[keep], offsets_of(keep)[self.offsets])
 
     def take(self, rows: Array) -> "Ragged":
@@ -92,7 +93,7 @@ class Ragged:
         return np.arange(offsets[-1]) + shifts, offsets
 
     def inverted(self, size: int) -> "Ragged":
-        """Return, for each id below `size`, the rows that hold it: in order, once an occurrence."""
+        """Return, for each id below `size`, the row of each of its occurrences, in order."""
         return Ragged(*_inverted(self.values, self.offsets, size))
 
     def reversed(self) -> "Ragged":

@@ -90,18 +90,19 @@ class Tokens:
         return _hash_spans(self.characters.values, starts, ends, characters.folded_forms())
 
     def pieces(self, start: int, end: int, most: int) -> list[slice]:
-        """Cut a long run of tokens, after a symbol if there is any near the longest allowed."""
+        """Split a run of tokens into pieces of at most `most`, after a symbol where possible."""
         pieces = []
         while start < end:
             stop = min(start + most, end)
             if stop < end:
-                stop -= int((self.kinds[start + most // 2 : stop] == SYMBOL)[::-1].argmax())
+                is_symbol = self.kinds[start + most // 2 : stop] == SYMBOL
+                stop -= int(is_symbol[::-1].argmax())
             pieces.append(slice(start, stop))
             start = stop
         return pieces
 
     def among(self, words: str) -> Array:
-        """Mark the tokens that are among the given ones."""
+        """Return a mask of the tokens that are among the given space-separated ones."""
         return np.isin(self.keys.values, tokenise([words]).keys.values)
 
     def spellings(self, tokens: Array, *, keep_case: bool = False) -> list[str]:
@@ -112,7 +113,8 @@ class Tokens:
 
     def fingerprints(self) -> Array:
         """Return a key for each text that ignores case, spacing and punctuation."""
-        text, kinds = self.characters, characters.character_kinds()
+        text = self.characters
+        kinds = characters.character_kinds()
         return _fingerprints(text.values, text.offsets, kinds, characters.folded_forms())
 
 
@@ -123,7 +125,7 @@ def tokenise(texts: Sequence[str], *, keep_case: bool = False) -> Tokens:
 
 
 def looks_tokenised(texts: Sequence[str]) -> bool:
-    """Tell whether punctuation is mostly set off by spaces."""
+    """Tell whether punctuation is mostly separated from words by spaces."""
     text = "\n".join(texts)
     return len(_DETACHED.findall(text)) > 2 * len(_ATTACHED.findall(text))
 
@@ -162,16 +164,20 @@ def _split(
     keys = np.empty(len(text) + 1, np.uint64)
     starts, ends = np.empty(len(text) + 2, np.int32), np.empty(len(text) + 1, np.int32)
     offsets = np.zeros(len(text_offsets), np.int64)
-    one, count, state = np.uint64(1), np.uint64(0), _SEED
+    one = np.uint64(1)
+    count = np.uint64(0)
+    state = _SEED
     for row in range(len(text_offsets) - 1):
-        end, takes = np.uint64(text_offsets[row + 1]), np.uint64(0)
+        end = np.uint64(text_offsets[row + 1])
+        takes = np.uint64(0)
         for at in range(np.uint64(text_offsets[row]), end):
             point = text[at]
             kind = kinds[point]
             continues = (takes >> kind) & one
             if takes == _NUMBER_TAKES and point in (_COMMA, _PERIOD) and at + one < end:
                 continues = np.uint64(kinds[text[at + one]] == DIGIT)
-            keep, visible = -continues, _VISIBLE[kind]
+            keep = -continues
+            visible = _VISIBLE[kind]
             takes = (takes & keep) | (_TAKES[kind] & ~keep)
             state = (((state & keep) | (_SEED & ~keep)) ^ forms[point]) * _MULTIPLIER
             starts[count + one] = at
@@ -196,12 +202,12 @@ def _hash_spans(text: Array, starts: Array, ends: Array, forms: Array) -> Array:
 
 @kernel
 def _fingerprints(text: Array, offsets: Array, kinds: Array, forms: Array) -> Array:
-    prints = np.empty(len(offsets) - 1, np.uint64)
-    for row in range(len(prints)):
+    hashes = np.empty(len(offsets) - 1, np.uint64)
+    for row in range(len(hashes)):
         state = _SEED
         for point in text[offsets[row] : offsets[row + 1]]:
             kind = kinds[point]
             hashed = (state ^ forms[point]) * _MULTIPLIER
             state = hashed if (kind != SPACE) & (kind != SYMBOL) else state
-        prints[row] = _finish(state)
-    return prints
+        hashes[row] = _finish(state)
+    return hashes

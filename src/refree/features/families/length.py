@@ -38,7 +38,8 @@ def _one_side(batch: Batch, side: Side) -> Iterator[Column]:
 def _ratios(batch: Batch) -> Iterator[Column]:
     sources, targets = _sizes(batch.tokens("source")), _sizes(batch.tokens("target"))
     for name, source in sources.items():
-        target, what = targets[name], name.replace("_", " ")
+        target = targets[name]
+        what = name.replace("_", " ")
         yield Column(f"{name}_ratio", f"{what}: target over source", ratio(target, source))
         yield Column(f"{name}_inverse_ratio", f"{what}: source over target", ratio(source, target))
         yield Column(

@@ -50,7 +50,7 @@ class Recipe:
     task: str = "translation"
     families: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
-    """Families that are used only if the option that they need is given."""
+    """Families that are used only if an option that they need is given."""
     sides: tuple[str, ...] = SIDES
     """The texts that features may look at."""
     columns: tuple[str, ...] = ()
@@ -62,8 +62,9 @@ class Recipe:
 
 
 def load_recipe(recipe: "Recipe | PathLike", task: str | None = None) -> Recipe:
-    """Load a built-in recipe by name, or a TOML file, as it is for a task; by default its own."""
-    task = task and find_task(task).name
+    """Load a built-in recipe by name, or a TOML file, for the given task or else its own."""
+    if task:
+        task = find_task(task).name
     if isinstance(recipe, Recipe):
         return replace(recipe, task=task or recipe.task)
     name = os.fspath(recipe)
@@ -73,13 +74,13 @@ def load_recipe(recipe: "Recipe | PathLike", task: str | None = None) -> Recipe:
     try:
         return _recipe(Path(name).stem, tomllib.loads(text), task)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{name}: not TOML: {error}. Mend that line.") from error
+        raise InputError(f"{name}: not TOML: {error}. Correct that line.") from error
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
 
 
 def catalogue() -> dict[str, Any]:
-    """Return what a recipe can be made of, and the built-in ones."""
+    """List the tasks, families and learners that a recipe can use, and the built-in recipes."""
     return {
         "version": __version__,
         "tasks": list(TASKS),
@@ -146,7 +147,7 @@ def _check_types(value: Any, expected: Any, name: str) -> None:
             _check_types(item, expected[key], f"`{key}`")
     elif isinstance(expected, list):
         if not isinstance(value, list) or not (value or name.strip("`") in _MAY_BE_EMPTY):
-            raise InputError(f"{name} must be a list with something in it.")
+            raise InputError(f"{name} must be a list that is not empty.")
         for item in value:
             _check_types(item, expected[0], f"each of {name}")
     elif type(value) is not expected and (type(value), expected) != (int, float):

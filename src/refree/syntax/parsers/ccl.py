@@ -54,14 +54,16 @@ class Links:
     @cached_property
     def keys(self) -> Ragged:
         """A key for each link's base word, head word, direction and depth."""
-        words, kinds = self.words.lowered, 2 * self.depths + (self.heads > self.bases)
+        words = self.words.lowered
+        kinds = 2 * self.depths + (self.heads > self.bases)
         pairs = mixed_keys(words[self.bases], words[self.heads])
         return self.by_sentence.with_values(mixed_keys(kinds.astype(np.uint64), pairs))
 
     @cached_property
     def trees(self) -> Trees:
         """Every bracket is named NP and every tag X, as in the RTM paper."""
-        words, size = self.words.keys, len(self.words.keys.values) + 1
+        words = self.words.keys
+        size = len(self.words.keys.values) + 1
         filled = words.lengths > 0
         firsts = np.append(self.reaches[:, LEFT], words.offsets[:-1][filled])
         ends = np.append(self.reaches[:, RIGHT] + 1, words.offsets[1:][filled])
@@ -110,7 +112,8 @@ class Ccl:
         table = KeyTable()
         ids = table.add(keys.values)
         size = 2 * len(table) + 2
-        points, rest = _blank(size), typed.Dict.empty(types.int64, types.float64)
+        points = _blank(size)
+        rest = typed.Dict.empty(types.int64, types.float64)
         for first in range(0, len(keys), _LEARNED_AT_ONCE):
             offsets = keys.offsets[first : first + _LEARNED_AT_ONCE + 1]
             own = slice(offsets[0], offsets[-1])
@@ -150,19 +153,19 @@ def _blank(size: int) -> Points:
 
 
 @cache
-def _marks() -> tuple[KeyTable, int]:
-    marks = Words([_STOPS, _IGNORED])
-    return KeyTable.of(marks.keys.values), int(marks.keys.lengths[0])
+def _punctuation() -> tuple[KeyTable, int]:
+    punctuation = Words([_STOPS, _IGNORED])
+    return KeyTable.of(punctuation.keys.values), int(punctuation.keys.lengths[0])
 
 
 def _without_punctuation(words: Words) -> _Input:
-    table, stop_count = _marks()
+    table, stop_count = _punctuation()
     # The original keeps curly quotes apart from straight ones, which `Words.lowered` does not.
     lowered = Words([sentence.lower() for sentence in words.sentences]).keys
-    marks = table.find(lowered.values)
-    places = np.flatnonzero(marks < 0)
-    stops_before = offsets_of((marks >= 0) & (marks < stop_count))[places]
-    kept = lowered.where(marks < 0)
+    punctuation = table.find(lowered.values)
+    places = np.flatnonzero(punctuation < 0)
+    stops_before = offsets_of((punctuation >= 0) & (punctuation < stop_count))[places]
+    kept = lowered.where(punctuation < 0)
     starts = np.flatnonzero(kept.place_in_row() % _MOST_WORDS == 0)
     pieces = Ragged(kept.values, np.append(starts, len(places)))
     return _Input(pieces, np.diff(stops_before, prepend=0) > 0, places)

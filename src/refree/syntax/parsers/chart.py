@@ -22,7 +22,7 @@ class Tables(NamedTuple):
 
     phrases: int
     before: Array
-    """Each state less its last symbol."""
+    """Each state without its last symbol."""
     state_offsets: Array
     """Where the longer states that end in each symbol begin."""
     rule_offsets: Array
@@ -61,7 +61,8 @@ def tables_of(phrases: int, symbols: int, lefts: Array, rights: Ragged, logs: Ar
 def _fill(tables: Tables, words: Array) -> tuple[Array, Array]:
     """Return the best log probability of each phrase over each span, and the rule that gives it."""
     phrases, before, state_offsets, rule_offsets, rule_states, lefts, logs = tables[:7]
-    size, symbols = len(words), phrases + words.shape[1]
+    size = len(words)
+    symbols = phrases + words.shape[1]
     chart = np.full((size, size + 1, phrases), _NEVER)
     best_rules = np.zeros(chart.shape, np.int32)
     # For each end of the current start: the states that a phrase could extend, in its order.
@@ -75,7 +76,8 @@ def _fill(tables: Tables, words: Array) -> tuple[Array, Array]:
             if end == start + 1:
                 states[phrases:symbols] = words[start]
             for symbol in range(1, symbols if end > start + 1 else 0):
-                low, high = np.uint64(state_offsets[symbol]), np.uint64(state_offsets[symbol + 1])
+                low = np.uint64(state_offsets[symbol])
+                high = np.uint64(state_offsets[symbol + 1])
                 if symbol < phrases:
                     for middle in range(start + 1, end):
                         last = chart[middle, end, symbol]
@@ -101,7 +103,8 @@ def _fill(tables: Tables, words: Array) -> tuple[Array, Array]:
                 for rule in range(np.uint64(rule_offsets[symbols]), np.uint64(len(logs))):
                     value = states[rule_states[rule]] + logs[rule]
                     if value > states[lefts[rule]]:
-                        states[lefts[rule]], rules[lefts[rule]], changed = value, rule, True
+                        states[lefts[rule]], rules[lefts[rule]] = value, rule
+                        changed = True
             chart[start, end] = states[:phrases]
             if end < size:
                 for state in range(np.uint64(symbols), np.uint64(waiting.shape[1])):
@@ -143,11 +146,14 @@ def _cover(chart: Array, words: Array) -> tuple[list[tuple[int, int, int]], floa
     best[0] = 0
     for end in range(1, len(best)):
         for start in range(end):
-            for symbol in range(1, chart.shape[2] + words.shape[1] * (end == start + 1)):
+            # Only a single word can be covered by a tag.
+            tags = words.shape[1] if end == start + 1 else 0
+            for symbol in range(1, chart.shape[2] + tags):
                 value = best[start] + _inside(chart, words, symbol, start, end) - _PIECE_COST
                 if value > best[end]:
                     best[end], pieces[end, 0], pieces[end, 1] = value, symbol, start
-    found, end = [], len(words)
+    found = []
+    end = len(words)
     while end:
         found.append((pieces[end, 0], pieces[end, 1], end))
         end = pieces[end, 1]
@@ -164,7 +170,8 @@ def best_tree(tables: Tables, words: Array, tags: Array) -> tuple[Array, float, 
     chart, best_rules = _fill(tables, words)
     total = float(chart[0, len(words), ROOT])
     is_whole = total > -np.inf
-    pending, brackets = [(ROOT, 0, len(words))], [0][:0]
+    pending = [(ROOT, 0, len(words))]
+    brackets = [0][:0]
     if not is_whole:
         pending, total = _cover(chart, words)
     while pending:

@@ -51,11 +51,13 @@ def _ratio(totals: Array, point: int, what: int) -> np.float32:
 def _match(points: Points, point: int, other: int, facing: int) -> tuple[np.float32, int]:
     """Return the best match of a point with what a word offers, and its label; none in a tie."""
     totals, labels, counts = points.totals, points.labels, points.counts
-    best, label = np.float32(0), _NONE
+    best = np.float32(0)
+    label = _NONE
     for rank in range(TOP):
         if counts[point, rank] <= totals[point, STOPPED]:
             break
-        strength, wanted = counts[point, rank] / totals[point, LEARNED], labels[point, rank]
+        strength = counts[point, rank] / totals[point, LEARNED]
+        wanted = labels[point, rank]
         if strength < best:
             break
         offer = np.float32(wanted == 2 * other + 1)
@@ -76,11 +78,15 @@ def _best_match(
     points: Points, word: int, side: int, used: int, other: int
 ) -> tuple[np.float32, int, int, np.float32]:
     """Return the strength, label and point number of the match, and the most that any reached."""
-    best, label, number, most = np.float32(0), _NONE, _NONE, np.float32(0)
+    best = np.float32(0)
+    label = _NONE
+    number = _NONE
+    most = np.float32(0)
     point = 2 * word + side
     for tried in range(_MOST_POINTS):
         strength, found = _match(points, point, other, 2 * other + 1 - side)
-        is_free, most = not used >> tried & 1, max(most, strength)
+        is_free = not used >> tried & 1
+        most = max(most, strength)
         if found != _NONE and (strength > best or is_free):
             best, label, number = strength, found, tried
         point = points.following[point]
@@ -94,7 +100,8 @@ def _weigh(
     points: Points, words: Array, state: Array, pair: tuple[int, int], depths: tuple[int, int]
 ) -> _Weights:
     """`depths` has, for each base, a bit for each depth at which it may link."""
-    (x, y), zero = pair, np.float32(0)
+    x, y = pair
+    zero = np.float32(0)
     left = right = (zero, _NONE, _NONE, zero)
     if depths[LEFT]:
         left = _best_match(points, words[x], RIGHT, state[x, RIGHT, _USED], words[y])
@@ -102,7 +109,8 @@ def _weigh(
         right = _best_match(points, words[y], LEFT, state[y, LEFT, _USED], words[x])
     if not depths[LEFT] and not right[0]:
         left = _best_match(points, words[x], RIGHT, state[x, RIGHT, _USED], words[y])
-    matches, numbers = (left, right), (left[2], right[2])
+    matches = (left, right)
+    numbers = (left[2], right[2])
     strong = LEFT if left[0] > right[0] else RIGHT
     strength, label = matches[strong][:2]
     if not strength:
@@ -110,7 +118,8 @@ def _weigh(
 
     # The label's own word stands in for one of the two, and its point says which way to link.
     stand_in = strong ^ (label & 1)
-    point, totals = (label & ~1) + 1 - stand_in, points.totals
+    point = (label & ~1) + 1 - stand_in
+    totals = points.totals
     in_base, in_derived = totals[point, IN_BASE], totals[point, IN]
     trusted = IN_BASE if in_derived <= 0 and abs(in_base) >= abs(in_derived) else IN
     outward = min(_ratio(totals, point, OUT), strength)
@@ -136,7 +145,8 @@ def _add_link(state: Array, base: int, head: int, depth: int, number: int) -> No
         state[base, side, _USED] |= 1 << number
     if side == RIGHT:
         state[head, LEFT, _BAR] = base if depth else state[base, LEFT, _BAR]
-    word, reach = base, state[head, side, REACH]
+    word = base
+    reach = state[head, side, REACH]
     while word != _NONE:
         state[word, side, REACH] = reach
         if not state[word, side, _LAST_DEPTH]:
@@ -174,7 +184,7 @@ def _unresolved(state: Array, word: int) -> int:
 
 
 @kernel
-def _promise(points: Points, point: int) -> float:
+def _point_rank(points: Points, point: int) -> float:
     """Rank a point by its live labels, and then by the count of its strongest."""
     live = 0
     while live < TOP and points.counts[point, live] > points.totals[point, STOPPED]:
@@ -186,7 +196,9 @@ def _promise(points: Points, point: int) -> float:
 def _next_link(points: Points, words: Array, state: Array, k: int) -> tuple[int, int, int, int]:
     """Return the base, head, depth and point number of the best link to add at word k, if any."""
     best = forced = (_NONE, _NONE, 0, _NONE)
-    merit, promise, waiting = 0.0, -1.0, _unresolved(state, k)
+    best_score = 0.0
+    best_rank = -1.0
+    waiting = _unresolved(state, k)
     nearest = state[k, LEFT, REACH] - 1
     x = state[k - 1, LEFT, _BASE] if state[k, LEFT, _BASE] == _NONE else _NONE
     # The one leftward candidate comes after the rightward ones that are as short or shorter.
@@ -201,7 +213,10 @@ def _next_link(points: Points, words: Array, state: Array, k: int) -> tuple[int,
             if waiting != _NONE:
                 depths &= 1 << state[k, LEFT, _LAST_DEPTH]
         else:
-            base, head, side, x = x, k, RIGHT, state[x, LEFT, _BASE]
+            base = x
+            head = k
+            side = RIGHT
+            x = state[x, LEFT, _BASE]
             depths = _free_depths(state, base, RIGHT, k) & _same_depth(state, k, LEFT, base)
             if base > state[k, LEFT, _LAST_HEAD]:
                 depths = 0
@@ -213,12 +228,13 @@ def _next_link(points: Points, words: Array, state: Array, k: int) -> tuple[int,
         weights = _weigh(points, words, state, (min(base, head), k), allowed)
         strength, number = weights.strengths[1 - side], weights.points[1 - side]
         is_free = number == _NONE or not state[base, side, _USED] >> number & 1
-        if strength > 0 and strength + 2 * is_free > merit:
-            merit, best = strength + 2 * is_free, (base, head, weights.depth, number)
-        if waiting != _NONE and _promise(points, 2 * words[base] + side) > promise:
-            promise = _promise(points, 2 * words[base] + side)
+        if strength > 0 and strength + 2 * is_free > best_score:
+            best_score = strength + 2 * is_free
+            best = (base, head, weights.depth, number)
+        if waiting != _NONE and _point_rank(points, 2 * words[base] + side) > best_rank:
+            best_rank = _point_rank(points, 2 * words[base] + side)
             forced = (base, head, 1 - (depths & 1), _NONE)
-    return best if merit else forced
+    return best if best_score else forced
 
 
 @kernel
@@ -229,8 +245,11 @@ def _parse_word(
     direct = 0
     while True:
         if direct < 2:
-            base, head = k - 1 + direct, k - direct
-            depth, number, direct = weights.depth, weights.points[direct], direct + 1
+            base = k - 1 + direct
+            head = k - direct
+            depth = weights.depth
+            number = weights.points[direct]
+            direct = direct + 1
             if weights.strengths[direct - 1] <= 0:
                 continue
         else:
@@ -251,38 +270,38 @@ def _begin_word(state: Array, k: int) -> None:
 
 
 @kernel
-def _note(lessons: Array, count: int, word: int, side: int, number: int, other: int) -> int:
-    lessons[count, 0], lessons[count, 1] = word, side
-    lessons[count, 2], lessons[count, 3] = number, other
+def _add_update(updates: Array, count: int, word: int, side: int, number: int, other: int) -> int:
+    updates[count, 0], updates[count, 1] = word, side
+    updates[count, 2], updates[count, 3] = number, other
     return count + 1
 
 
 @kernel
-def _left_lessons(
-    state: Array, k: int, links: Array, stop: bool, lessons: Array, count: int
+def _left_updates(
+    state: Array, k: int, links: Array, stop: bool, updates: Array, count: int
 ) -> int:
     """Point i learns from the i-th link, and the next from the first word out of reach."""
     number = 0
     for link in range(len(links)):
         if links[link, 0] == k:
-            count = _note(lessons, count, k, LEFT, number, links[link, 1])
+            count = _add_update(updates, count, k, LEFT, number, links[link, 1])
             if not state[k, LEFT, _USED] >> number & 1:
                 return count
             number += 1
     other = state[k, LEFT, REACH] - 1
     barred = stop or not _free_depths(state, k, LEFT, other)
-    return _note(lessons, count, k, LEFT, number, _NONE if barred else other)
+    return _add_update(updates, count, k, LEFT, number, _NONE if barred else other)
 
 
 @kernel
-def _right_lessons(state: Array, k: int, stop: bool, end: bool, lessons: Array, count: int) -> int:
+def _right_updates(state: Array, k: int, stop: bool, end: bool, updates: Array, count: int) -> int:
     word = k - 1
     while word != _NONE:
         linked = state[word, RIGHT, _LAST_HEAD] == k
         number = state[word, RIGHT, _LINKS] - linked
         if not number or (number < _MOST_POINTS and state[word, RIGHT, _USED] >> number - 1 & 1):
             other = _NONE if end or (stop and word == k - 1) else k
-            count = _note(lessons, count, word, RIGHT, number, other)
+            count = _add_update(updates, count, word, RIGHT, number, other)
         word = _NONE if linked else state[word, LEFT, _BASE]
     return count
 
@@ -349,10 +368,10 @@ def _offers(points: Points, words: Array) -> tuple[Array, Array, Array]:
 
 
 @kernel
-def _learn(points: Points, rest: dict[int, float], size: int, words: Array, lessons: Array) -> int:
+def _learn(points: Points, rest: dict[int, float], size: int, words: Array, updates: Array) -> int:
     labels, strengths, gains = _offers(points, words)
-    for lesson in range(len(lessons)):
-        word, side, number, other = lessons[lesson]
+    for update in range(len(updates)):
+        word, side, number, other = updates[update]
         point = 2 * words[word] + side
         for _ in range(number):
             if not points.following[point]:
@@ -382,23 +401,29 @@ def run(
     each side, and the new size. There must be room for two more points a word.
     """
     ids, offsets, stops = sentences
-    links, link_offsets = np.empty((2 * len(ids), 3), np.int32), np.zeros_like(offsets)
+    links = np.empty((2 * len(ids), 3), np.int32)
+    link_offsets = np.zeros_like(offsets)
     states = np.empty((len(ids), 2, _USED + 1), np.int32)
     count = 0
     for row in range(len(offsets) - 1):
-        first, end = offsets[row], offsets[row + 1]
+        first = offsets[row]
+        end = offsets[row + 1]
         words, state = ids[first:end], states[first:end]
-        lessons, noted = np.empty((0 if rest is None else 4 * len(words), 4), np.int32), 0
+        updates = np.empty((0 if rest is None else 4 * len(words), 4), np.int32)
+        update_count = 0
         for k in range(len(words)):
             _begin_word(state, k)
-            before, stop = count, k == 0 or stops[first + k]
+            before = count
+            stop = k == 0 or stops[first + k]
             if not stop:
                 count = _parse_word(points, words, state, k, links, count)
             if rest is not None:
-                noted = _left_lessons(state, k, links[before:count], stop, lessons, noted)
-                noted = _right_lessons(state, k, stop, False, lessons, noted)
+                update_count = _left_updates(
+                    state, k, links[before:count], stop, updates, update_count
+                )
+                update_count = _right_updates(state, k, stop, False, updates, update_count)
         if rest is not None:
-            noted = _right_lessons(state, len(words), True, True, lessons, noted)
-            size = _learn(points, rest, size, words, lessons[:noted])
+            update_count = _right_updates(state, len(words), True, True, updates, update_count)
+            size = _learn(points, rest, size, words, updates[:update_count])
         link_offsets[row + 1] = count
     return links[:count], link_offsets, states[:, :, : NEAR_REACH + 1], size

@@ -1,4 +1,4 @@
-"""Put errors into the sentences of a treebank, keeping their trees (Foster 2007)."""
+"""Insert grammatical errors into the sentences of a treebank, keeping their trees (Foster 2007)."""
 
 import random
 from collections import Counter, defaultdict
@@ -37,7 +37,7 @@ class Distorter:
     """Makes English errors out of the words of a treebank with Penn tags."""
 
     def __init__(self, treebank: Parses, seed: int = 0) -> None:
-        self._chance = random.Random(seed)
+        self._random = random.Random(seed)
         self._leaves = [(word.lower(), tag) for row in _leaves(treebank) for word, tag in row]
         self._by_tag, self._verbs = defaultdict(list), defaultdict(set)
         for word, tag in self._leaves:
@@ -57,34 +57,35 @@ class Distorter:
         changes = []
         for row in _leaves(parses):
             found: list[Change] = []
-            for kind in _by_weight(self._chance, kinds) if row else ():
+            for kind in _by_weight(self._random, kinds) if row else ():
                 if found := list(getattr(self, f"_{kind}")(row)):
                     break
-            changes.append([self._chance.choice(found)] if found else [])
+            changes.append([self._random.choice(found)] if found else [])
         return _changed(parses, changes)
 
     def _missing(self, row: Sequence[Leaf]) -> Iterator[Change]:
         tags = {tag[:2] for _, tag in row if len(row) > 1}
         weights = {tag: share for tag, share in _MISSING.items() if tag in tags}
-        for wanted in _by_weight(self._chance, weights)[:1]:
+        for wanted in _by_weight(self._random, weights)[:1]:
             yield from ((place, []) for place, (_, tag) in enumerate(row) if tag[:2] == wanted)
 
     def _extra(self, row: Sequence[Leaf]) -> Iterator[Change]:
         """The same word again, another with its tag, or any word."""
-        place = self._chance.randrange(len(row))
+        place = self._random.randrange(len(row))
         word, tag = leaf = row[place]
-        alike = self._chance.choice(self._by_tag.get(tag) or [word]), tag
-        for extra in ((word.lower(), tag), alike, self._chance.choice(self._leaves)):
+        alike = self._random.choice(self._by_tag.get(tag) or [word]), tag
+        for extra in ((word.lower(), tag), alike, self._random.choice(self._leaves)):
             yield place, [leaf, extra]
 
     def _spelling(self, row: Sequence[Leaf]) -> Iterator[Change]:
         for place, (word, _) in enumerate(row):
             if others := self._neighbours.get(word.lower()):
-                yield _respelled(row, place, self._chance.choice(others))
+                yield _respelled(row, place, self._random.choice(others))
 
     def _agreement(self, row: Sequence[Leaf]) -> Iterator[Change]:
         for place, (written, tag) in enumerate(row):
-            word, before = written.lower(), row[place - 1][0].lower() if place else ""
+            word = written.lower()
+            before = row[place - 1][0].lower() if place else ""
             if word in _OTHER_NUMBER and tag in ("VBZ", "VBP", "VBD", "DT"):
                 yield _respelled(row, place, _OTHER_NUMBER[word])
             elif tag == "VBP" or (tag == "NN" and before in _SINGULAR_DETERMINERS):
@@ -95,11 +96,11 @@ class Distorter:
 
     def _verb_form(self, row: Sequence[Leaf]) -> Iterator[Change]:
         for place, (word, tag) in enumerate(row):
-            forms = (
-                self._verbs.get(_stem(word.lower(), tag), set()) if tag in _VERB_FORMS else set()
-            )
+            if tag not in _VERB_FORMS:
+                continue
+            forms = self._verbs.get(_stem(word.lower(), tag), set())
             if others := sorted(forms - {word.lower()}):
-                yield _respelled(row, place, self._chance.choice(others))
+                yield _respelled(row, place, self._random.choice(others))
 
     def _if_known(
         self, row: Sequence[Leaf], place: int, forms: Sequence[str], tag: str
@@ -109,23 +110,28 @@ class Distorter:
 
 def with_words_of(parses: Parses, translations: Words, grammar: Pcfg) -> Parses:
     """Give the trees of post-edits the words of their translations (Wagner 2012)."""
-    lexicon, changes = grammar.lexicon, []
+    lexicon = grammar.lexicon
+    changes = []
     likeliest = (lexicon.log_probabilities(translations) + np.log(lexicon.totals)).argmax(axis=1)
     tags = [grammar.names[grammar.phrases + tag] for tag in likeliest.tolist()]
     leaves = list(zip(translations.spellings, tags, strict=True))
     for row, ends in zip(
         _leaves(parses), pairwise(translations.keys.offsets.tolist()), strict=True
     ):
-        other, taken = leaves[slice(*ends)], [list[Leaf]() for _ in row]
+        other = leaves[slice(*ends)]
+        taken = [list[Leaf]() for _ in row]
         words = [[word.lower() for word, _ in side] for side in (row, other)]
-        for _, start, end, first, last in (
-            SequenceMatcher(None, words[0], words[1], False).get_opcodes() if row else ()
-        ):
+        edits = (
+            SequenceMatcher(None, words[0], words[1], autojunk=False).get_opcodes() if row else []
+        )
+        for _, start, end, first, last in edits:
             for place, (word, tag) in enumerate(other[first:last], start):
-                # A word in another's place keeps that one's tag. An extra one joins its neighbour.
-                taken[max(min(place, end - 1), 0)].append(
-                    (word, row[place][1] if place < end else tag)
-                )
+                if place < end:
+                    # A substituted word keeps the tag of the word that it replaces.
+                    taken[place].append((word, row[place][1]))
+                else:
+                    # An inserted word is attached beside the word before it.
+                    taken[max(end - 1, 0)].append((word, tag))
         changes.append(list(enumerate(taken)))
     return _changed(parses, changes)
 
@@ -139,7 +145,8 @@ def _leaves(parses: Parses) -> list[list[Leaf]]:
 
 
 def _changed(parses: Parses, changes: Sequence[Sequence[Change]]) -> Parses:
-    trees, taken = parses.brackets, []
+    trees = parses.brackets
+    taken = []
     for row, own in zip(_leaves(parses), map(dict, changes), strict=True):
         taken.append([own.get(place, [leaf]) for place, leaf in enumerate(row)])
     rows = [[leaf for run in row for leaf in run] for row in taken]
@@ -167,9 +174,9 @@ def _respelled(row: Sequence[Leaf], place: int, word: str) -> Change:
     return place, [(word.capitalize() if old[0].isupper() else word, tag)]
 
 
-def _by_weight(chance: random.Random, weights: Mapping[str, float]) -> list[str]:
-    """Shuffle, so that each comes first with a chance in proportion to its weight."""
-    return sorted(weights, key=lambda name: chance.expovariate(weights[name]))
+def _by_weight(generator: random.Random, weights: Mapping[str, float]) -> list[str]:
+    """Shuffle, so that each comes first with a generator in proportion to its weight."""
+    return sorted(weights, key=lambda name: generator.expovariate(weights[name]))
 
 
 def _stem(verb: str, tag: str) -> str:

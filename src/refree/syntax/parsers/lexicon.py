@@ -17,13 +17,13 @@ MOST_COUNT = 2**40
 """More than any treebank has, and too little for sums to overflow."""
 
 _RARE = 3
-# How many observations each step's estimate is worth to the next, more particular one.
+# The weight, in observations, of each back-off level's estimate in the next, more specific one.
 _SMOOTHING = (1, 8, 8, 6, 1.5, 0.5)
-# Unlikelier tags than this, relative to the likeliest, cost time and seldom win.
+# Tags less likely than this, relative to the best, cost time and are rarely chosen.
 _LEAST_SHARE = 0.003
 
 
-def _descriptions(words: Words) -> list[Array]:
+def _backoff_keys(words: Words) -> list[Array]:
     """From the most general to the word itself. All but the last two are learned on rare words."""
     endings = (mixed_keys(words.shapes, words.ending(length)) for length in (1, 2, 3))
     steps = [words.shapes, *endings, words.lowered, words.keys.values]
@@ -55,8 +55,10 @@ class TagLexicon:
 
     @staticmethod
     def train(words: Words, tags: Array) -> "TagLexicon":
-        ids, totals = KeyTable().add(words.lowered), np.bincount(tags)
-        is_rare, steps = np.bincount(ids)[ids] <= _RARE, _descriptions(words)
+        ids = KeyTable().add(words.lowered)
+        totals = np.bincount(tags)
+        is_rare = np.bincount(ids)[ids] <= _RARE
+        steps = _backoff_keys(words)
         keys = np.concatenate([*(step[is_rare] for step in steps[:-2]), *steps[-2:]])
         seen_with = np.concatenate([*[tags[is_rare]] * (len(steps) - 2), tags, tags])
         table = KeyTable()
@@ -70,7 +72,7 @@ class TagLexicon:
         """Return ln P(word | tag) of shape (word, tag); -inf for tags that are ruled out."""
         shares = (self.totals / self.totals.sum()).astype(np.float32)
         given_word = np.tile(shares, (len(words.keys.values), 1))
-        for keys, smoothing in zip(_descriptions(words), _SMOOTHING, strict=True):
+        for keys, smoothing in zip(_backoff_keys(words), _SMOOTHING, strict=True):
             places, offsets = self.tags.places_of(self._table.find(keys))
             found = Ragged(self.counts[places], offsets)
             seen = found.sum(found.values)

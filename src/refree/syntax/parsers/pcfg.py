@@ -23,7 +23,7 @@ MOST_WORDS = 100
 @stored("pcfg")
 @dataclass(frozen=True)
 class Pcfg:
-    """Symbols are places in `names`: the root, the other phrases, and then the tags."""
+    """Symbols are indices into `names`: the root, the other phrases, and then the tags."""
 
     names: tuple[str, ...]
     phrases: int
@@ -52,7 +52,8 @@ class Pcfg:
         phrases = 1 + len(used_labels)
         children = trees.nodes.children
         symbols = np.append(1 + labels, phrases + tags)[children.values].tolist()
-        lefts, bounds = [*(1 + labels).tolist(), *[ROOT] * len(trees)], children.offsets.tolist()
+        lefts = [*(1 + labels).tolist(), *[ROOT] * len(trees)]
+        bounds = children.offsets.tolist()
         rules = Counter(
             (left, *symbols[start:end])
             for left, start, end in zip(lefts, bounds, bounds[1:], strict=False)
@@ -76,25 +77,31 @@ class Pcfg:
         return self.search(words)[:2]
 
     def search(self, words: Words) -> tuple[Trees, Array, Array]:
-        """Also tell for each sentence whether its tree is one of the grammar's.
+        """Like `parse`, and also return whether the grammar derives each sentence's tree.
 
         A sentence that is too long, or that the grammar has no tree for, gets its best pieces under
         the commonest outermost label, and the sum of their log probabilities.
         """
-        scores, bounds = self.lexicon.log_probabilities(words), words.keys.offsets.tolist()
-        tags, totals = np.zeros(len(scores), np.int32), np.zeros(len(words))
-        found, lengths = [np.empty((0, 3), np.int64)], np.zeros(len(words), np.int64)
+        scores = self.lexicon.log_probabilities(words)
+        bounds = words.keys.offsets.tolist()
+        tags = np.zeros(len(scores), np.int32)
+        totals = np.zeros(len(words))
+        found = [np.empty((0, 3), np.int64)]
+        lengths = np.zeros(len(words), np.int64)
         are_whole = np.zeros(len(words), bool)
         for row, (first, end) in enumerate(pairwise(bounds)):
-            parts, is_whole = [], end - first <= MOST_WORDS
+            parts = []
+            is_whole = end - first <= MOST_WORDS
             for piece in words.tokens.pieces(first, end, MOST_WORDS):
                 brackets, total, fits = best_tree(self._tables, scores[piece], tags[piece])
                 brackets[:, 1:] += piece.start - first
                 parts.append(brackets)
-                totals[row], is_whole = totals[row] + total, is_whole and fits
+                totals[row] += total
+                is_whole = is_whole and fits
             if not is_whole and self._commonest_top != ROOT:
                 parts.insert(0, np.array([[self._commonest_top, 0, end - first]]))
-            are_whole[row], lengths[row] = is_whole, sum(map(len, parts))
+            are_whole[row] = is_whole
+            lengths[row] = sum(map(len, parts))
             found += parts
         labels, starts, ends = np.ascontiguousarray(np.concatenate(found).T, np.int32)
         rows = Ragged(labels, offsets_of(lengths))

@@ -12,7 +12,7 @@ from refree.resources.index import Index
 from refree.text.ragged import Ragged
 
 MOST_WORDS = 62
-"""So that a set of places in a sentence is the bits of one integer."""
+"""So that a set of word positions fits in the bits of one integer."""
 
 
 class Aligned(NamedTuple):
@@ -46,7 +46,8 @@ def _join(of_inputs: Array, input_offsets: Array, of_outputs: Array, offsets: Ar
     joined = np.zeros(len(of_outputs), np.int64)
     for row in range(len(offsets) - 1):
         links = joined[offsets[row] : offsets[row + 1]]
-        either, linked = np.zeros_like(links), 0
+        either = np.zeros_like(links)
+        linked = 0
         for place, other in enumerate(of_inputs[input_offsets[row] : input_offsets[row + 1]]):
             if other >= 0:
                 either[other] |= 1 << place
@@ -68,7 +69,8 @@ def _join(of_inputs: Array, input_offsets: Array, of_outputs: Array, offsets: Ar
                     new ^= bit
                     if not links[place] or not linked & bit:
                         links[place] |= bit
-                        linked, has_grown = linked | bit, True
+                        linked = linked | bit
+                        has_grown = True
         for place in range(len(links)):
             if not links[place]:
                 free = either[place] & ~linked

@@ -103,26 +103,32 @@ class Decoder:
         copies = self.language_model.table.find_words(inputs).values.astype(np.int64)
         copies[copies < 0] = self.language_model.markers[2]
         weights = Weights(self.weights[: len(SCORES)], *self.weights[len(SCORES) :][:4].tolist())
-        table, ranges = (self.table.words, self._scores), self.table.options(inputs)
+        table = (self.table.words, self._scores)
+        ranges = self.table.options(inputs)
         steps, found, scores = best_derivations(
             self._automaton, table, weights, ranges, copies, inputs.offsets
         )
         return Ragged(steps, offsets_of(found[:, 1])), found[:, 0], scores
 
     def components(self, inputs: Ragged, steps: Ragged) -> tuple[Array, Ragged]:
-        """Return each derivation's `COMPONENTS` and its output: the ids of words, and for a copied
-        one -1 less its place in the input."""
-        (starts, ends, options), table = steps.values.T, self.table
+        """Return each derivation's `COMPONENTS` and its output.
+
+        The output is word ids. A word that is copied from position i of the input is -1 - i.
+        """
+        starts, ends, options = steps.values.T
+        table = self.table
         last_starts, last_ends = (steps.with_values(v).shifted(0) for v in (starts, ends))
         turns = np.where(starts == last_ends, MONOTONE, DISCONTINUOUS)
         turns[ends == last_starts] = SWAP
-        rows, scores = np.arange(len(options)), np.zeros((len(options), len(SCORES)))
+        rows = np.arange(len(options))
+        scores = np.zeros((len(options), len(SCORES)))
         scores[:, :BACKWARD] = self._scores[options, :BACKWARD]
         scores[rows, BACKWARD + turns] = self._scores[options, BACKWARD + turns]
         forward = self._scores[np.roll(options, 1), FORWARD + turns]
         scores[rows, FORWARD + turns] = forward * (steps.place_in_row() > 0)
 
-        is_copy, present = options == table.copy, table.words[options] >= 0
+        is_copy = options == table.copy
+        present = table.words[options] >= 0
         step, place = np.nonzero(present)
         words = Ragged(
             table.words[options[step], place], offsets_of(present.sum(axis=1))[steps.offsets]
@@ -157,7 +163,8 @@ class Decoder:
         table = np.column_stack([components, (components * self.weights).sum(axis=1)])
         order = np.lexsort((-table[:, -1], rows))
         best = iter(enumerate(order[np.searchsorted(rows, np.arange(len(inputs)))].tolist()))
-        spellings, found = tokens.spellings(np.arange(bounds[-1])), []
+        spellings = tokens.spellings(np.arange(bounds[-1]))
+        found = []
         for own in pieces:
             chosen = list(islice(best, len(own)))
             words = [

@@ -41,7 +41,8 @@ def _gaps_between(covered: int, start: int, front: int) -> int:
 @kernel
 def _move(steps: list[tuple[int, np.uint64]], covered: int, at: int, front: int, to: int) -> int:
     """Add the operations that lead from one place to another, and count the gaps they open."""
-    nothing, gaps = np.uint64(0), 0
+    nothing = np.uint64(0)
+    gaps = 0
     if to != at and at < front:
         if not covered >> at & 1:
             steps.append((GAP, nothing))
@@ -65,7 +66,8 @@ def _operations(
     all_inputs: Array, input_offsets: Array, all_outputs: Array, offsets: Array, all_links: Array
 ) -> tuple[Array, Array, Array, Array]:
     steps = [(GAP, np.uint64(0))][:0]
-    ends, counts = np.zeros(len(offsets), np.int64), np.zeros((len(offsets) - 1, 4))
+    ends = np.zeros(len(offsets), np.int64)
+    counts = np.zeros((len(offsets) - 1, 4))
     for row in range(len(offsets) - 1):
         inputs = all_inputs[input_offsets[row] : input_offsets[row + 1]]
         own = slice(offsets[row], offsets[row + 1])
@@ -82,14 +84,17 @@ def _operations(
             if not waiting:
                 if word == len(outputs):
                     break
-                waiting, content, first = links[word] & ~covered, outputs[word], word
+                waiting = links[word] & ~covered
+                content = outputs[word]
+                first = word
                 word += 1
                 if not waiting:
                     steps.append((OUTPUT_ONLY, content))
                     continue
                 while word < len(outputs) and links[word] & waiting:
                     waiting |= links[word] & ~covered
-                    content, word = content * _MULTIPLIER + outputs[word], word + 1
+                    content = content * _MULTIPLIER + outputs[word]
+                    word = word + 1
                 is_same = word == first + 1
                 for place in range(len(inputs)):
                     if waiting >> place & 1:
@@ -101,8 +106,11 @@ def _operations(
                 to += 1
             counts[row, 0] += _move(steps, covered, at, front, to)
             steps.append(step)
-            step, waiting = (CONTINUE, np.uint64(0)), waiting ^ 1 << to
-            covered, at, front = covered | 1 << to, to + 1, max(front, to + 1)
+            step = (CONTINUE, np.uint64(0))
+            waiting = waiting ^ 1 << to
+            covered = covered | 1 << to
+            at = to + 1
+            front = max(front, to + 1)
             first_gap = 0
             while covered >> first_gap & 1:
                 first_gap += 1

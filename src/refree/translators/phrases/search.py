@@ -15,16 +15,18 @@ from refree.translators.phrases.table import (
     SWAP,
 )
 
-BEAM, FINISHED, MOST_JUMP = 30, 8, 6
+BEAM = 30
+FINISHED = 8
+MOST_JUMP = 6
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _COVERED, _START, _END, _STATE, _OPTION, _PREVIOUS = range(6)
-# An option is not tried unless its estimate, with this much luck, would enter the stack.
-_LUCK = 1.0
+# An option is not tried unless its estimate, plus this margin, would enter the stack.
+_SLACK = 1.0
 
 
 class Automaton(NamedTuple):
-    """A language model that is asked word by word. A state is the id of the context's n-gram."""
+    """A language model that is queried word by word. A state is the id of the context's n-gram."""
 
     slots: Array
     """A hash table of rows (context and word, n-gram)."""
@@ -46,7 +48,8 @@ class Weights(NamedTuple):
 
 
 def automaton_of(model: LanguageModel) -> Automaton:
-    table, orders = model.table, model.table.orders()
+    table = model.table
+    orders = model.table.orders()
     logs, backoffs = (
         np.where(orders == order, model.top_weights[:, column], model.weights[:, column])
         * np.float32(np.log(10))
@@ -58,7 +61,8 @@ def automaton_of(model: LanguageModel) -> Automaton:
 
 @kernel
 def _slot(slots: Array, context: int, word: int) -> int:
-    key, size = context + 1 << 32 | word, np.uint64(len(slots))
+    key = context + 1 << 32 | word
+    size = np.uint64(len(slots))
     slot = (np.uint64(key) * _MULTIPLIER >> np.uint64(32)) * size >> np.uint64(32)
     while slots[slot, 0] != key and slots[slot, 0]:
         slot = slot + np.uint64(1) if slot + np.uint64(1) < size else np.uint64(0)
@@ -68,11 +72,13 @@ def _slot(slots: Array, context: int, word: int) -> int:
 @kernel
 def _link(prefixes: Array, last_words: Array, words: int) -> tuple[Array, Array, Array]:
     size = words + len(prefixes)
-    slots, suffixes = np.zeros((2 * len(prefixes) + 1, 2), np.int64), np.full(size, -1, np.int32)
+    slots = np.zeros((2 * len(prefixes) + 1, 2), np.int64)
+    suffixes = np.full(size, -1, np.int32)
     is_context = np.zeros(size, np.bool_)
     for gram in range(words, size):
         prefix, word = int(prefixes[gram - words]), int(last_words[gram - words])
-        slot, is_context[prefix] = _slot(slots, prefix, word), True
+        slot = _slot(slots, prefix, word)
+        is_context[prefix] = True
         shorter = int(suffixes[prefix])
         suffixes[gram] = (
             min(word, words - 1) if shorter < 0 else slots[_slot(slots, shorter, word), 1]
@@ -94,7 +100,8 @@ def _after(model: Automaton, state: int, word: int) -> tuple[float, int]:
         if model.slots[slot, 0]:
             gram = model.slots[slot, 1]
             break
-        log, state = log + model.backoffs[state], int(model.suffixes[state])
+        log = log + model.backoffs[state]
+        state = int(model.suffixes[state])
     return log + model.logs[gram], int(model.states[gram])
 
 
@@ -118,26 +125,32 @@ def _rank_options(
 ) -> tuple[Array, Array, Array, Array]:
     """Return each span's options, best first; each one's own score, and that with an estimate of
     the rest; and the best estimate for translating each run of words."""
-    (words, scores), size = table, len(ranges)
+    words, scores = table
+    size = len(ranges)
     most = (ranges[:, :, 1] - ranges[:, :, 0]).max()
     options = np.full((size, LONGEST, most), -1)
-    own, estimates = np.zeros(options.shape), np.full(options.shape, -np.inf)
+    own = np.zeros(options.shape)
+    estimates = np.full(options.shape, -np.inf)
     future = np.full((size + 1, size + 1), -np.inf)
     for start in range(size, -1, -1):
         future[start, start] = 0
         for extra in range(min(LONGEST, size - start)):
             first, last = ranges[start, extra]
-            plain, hoped = np.full(last - first, weights.phrases), np.empty(last - first)
+            plain = np.full(last - first, weights.phrases)
+            estimated = np.empty(last - first)
             for option in range(first, last):
                 for column in range(BACKWARD):
                     plain[option - first] += weights.of_table[column] * scores[option, column]
                 for place in range(LONGEST):
                     plain[option - first] += weights.words * (words[option, place] >= 0)
                 log = _after_option(model, words, option, copies[start], -1)[0]
-                hoped[option - first] = plain[option - first] + weights.language_model * log
-            for rank, place in enumerate(np.argsort(-hoped, kind="mergesort")):
+                estimated[option - first] = plain[option - first] + weights.language_model * log
+            for rank, place in enumerate(np.argsort(-estimated, kind="mergesort")):
                 options[start, extra, rank] = first + place
-                own[start, extra, rank], estimates[start, extra, rank] = plain[place], hoped[place]
+                own[start, extra, rank], estimates[start, extra, rank] = (
+                    plain[place],
+                    estimated[place],
+                )
             for end in range(start + extra + 1, size + 1):
                 through = estimates[start, extra, 0] + future[start + extra + 1, end]
                 future[start, end] = max(future[start, end], through)
@@ -148,22 +161,26 @@ def _rank_options(
 def _search(
     model: Automaton, table: tuple[Array, Array], weights: Weights, ranges: Array, copies: Array
 ) -> tuple[Array, Array]:
-    """Return the stacks, each sorted by its hypotheses' outlook, and those outlooks."""
-    (words, scores), size = table, len(ranges)
+    """Return the stacks, best hypothesis first, and the priorities: score plus future cost."""
+    words, scores = table
+    size = len(ranges)
     options, own, estimates, future = _rank_options(model, table, weights, ranges, copies)
-    stacks, outlooks = np.zeros((size + 1, BEAM, 6), np.int64), np.full((size + 1, BEAM), -np.inf)
-    earned = np.zeros((size + 1, BEAM))
-    stacks[0, 0, _STATE], stacks[0, 0, _OPTION], outlooks[0, 0] = model.begin, -1, future[0, size]
+    stacks = np.zeros((size + 1, BEAM, 6), np.int64)
+    priorities = np.full((size + 1, BEAM), -np.inf)
+    partial_scores = np.zeros((size + 1, BEAM))
+    stacks[0, 0, _STATE], stacks[0, 0, _OPTION], priorities[0, 0] = model.begin, -1, future[0, size]
     for count in range(1, size + 1):
-        stack, outlook, worst = stacks[count], outlooks[count], 0
+        stack = stacks[count]
+        priority = priorities[count]
+        worst = 0
         for length in range(1, min(LONGEST, count) + 1):
             for previous in range(BEAM):
-                if outlooks[count - length, previous] == -np.inf:
+                if priorities[count - length, previous] == -np.inf:
                     break
                 covered, last_start, last_end, last_state, last, _ = stacks[
                     count - length, previous
                 ]
-                so_far = earned[count - length, previous]
+                so_far = partial_scores[count - length, previous]
                 first_gap = 0
                 while covered >> first_gap & 1:
                     first_gap += 1
@@ -177,7 +194,7 @@ def _search(
                         low -= 1
                     while high < size and not covered >> high & 1:
                         high += 1
-                    rest = outlooks[count - length, previous] - so_far - future[low, high]
+                    rest = priorities[count - length, previous] - so_far - future[low, high]
                     rest += future[low, start] + future[end, high]
                     turn = MONOTONE if start == last_end else DISCONTINUOUS
                     turn = SWAP if end == last_start and last >= 0 else turn
@@ -186,8 +203,8 @@ def _search(
                         before += weights.of_table[FORWARD + turn] * scores[last, FORWARD + turn]
                     for rank in range(options.shape[2]):
                         if (
-                            before + estimates[start, length - 1, rank] + rest + _LUCK
-                            <= outlook[worst]
+                            before + estimates[start, length - 1, rank] + rest + _SLACK
+                            <= priority[worst]
                         ):
                             break
                         option = options[start, length - 1, rank]
@@ -196,22 +213,24 @@ def _search(
                             log += _after(model, state, model.end)[0]
                         score = before + own[start, length - 1, rank] + weights.language_model * log
                         score += weights.of_table[BACKWARD + turn] * scores[option, BACKWARD + turn]
-                        if score + rest <= outlook[worst]:
+                        if score + rest <= priority[worst]:
                             continue
                         place = worst
-                        # Of hypotheses that will go on alike, only the best is kept.
+                        # Recombination: of hypotheses with the same future, keep the best.
                         for other in range(BEAM if count < size else 0):
-                            is_like = stack[other, _STATE] == state and stack[other, _END] == end
-                            if is_like and stack[other, _COVERED] == covered | span:
+                            is_equivalent = (
+                                stack[other, _STATE] == state and stack[other, _END] == end
+                            )
+                            if is_equivalent and stack[other, _COVERED] == covered | span:
                                 place = other
-                        if score + rest > outlook[place]:
+                        if score + rest > priority[place]:
                             stack[place] = covered | span, start, end, state, option, previous
-                            outlook[place], earned[count, place] = score + rest, score
-                            worst = outlook.argmin()
-        order = np.argsort(-outlook, kind="mergesort")
-        stacks[count], earned[count] = stack[order], earned[count][order]
-        outlooks[count] = outlook[order]
-    return stacks, outlooks
+                            priority[place], partial_scores[count, place] = score + rest, score
+                            worst = priority.argmin()
+        order = np.argsort(-priority, kind="mergesort")
+        stacks[count], partial_scores[count] = stack[order], partial_scores[count][order]
+        priorities[count] = priority[order]
+    return stacks, priorities
 
 
 @kernel
@@ -228,15 +247,17 @@ def best_derivations(
     steps, derivations, totals = [0][:0], [0][:0], [0.0][:0]
     for row in range(len(offsets) - 1):
         own = slice(offsets[row], offsets[row + 1])
-        stacks, outlooks = _search(model, table, weights, ranges[own], copies[own])
+        stacks, priorities = _search(model, table, weights, ranges[own], copies[own])
         for finished in range(FINISHED):
-            if outlooks[-1, finished] > -np.inf:
-                path, count, place = [0][:0], len(stacks) - 1, finished
+            if priorities[-1, finished] > -np.inf:
+                path = [0][:0]
+                count = len(stacks) - 1
+                place = finished
                 while count:
                     _, start, end, _, option, place = stacks[count, place]
                     path.extend((option, end, start))
                     count -= end - start
                 steps.extend(path[::-1])
                 derivations.extend((row, len(path) // 3))
-                totals.append(outlooks[-1, finished])
+                totals.append(priorities[-1, finished])
     return np.array(steps).reshape(-1, 3), np.array(derivations).reshape(-1, 2), np.array(totals)

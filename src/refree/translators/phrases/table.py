@@ -42,7 +42,8 @@ _Scores = Annotated[Array, ArraySpec(("float16",), (2,), finite=False)]
 def phrase_keys(words: Ragged) -> Array:
     """Return at [n - 1, p] a key for the n words from token p on; 0 if the sentence ends first."""
     keys = np.zeros((LONGEST, len(words.values)), np.uint64)
-    keys[0], left = words.values, np.repeat(words.lengths, words.lengths) - words.place_in_row()
+    keys[0] = words.values
+    left = np.repeat(words.lengths, words.lengths) - words.place_in_row()
     for size in range(1, LONGEST):
         keys[size] = mixed_keys(keys[size - 1], np.roll(words.values, -size)) * (left > size)
     return keys
@@ -100,15 +101,17 @@ class PhraseTable:
         shares = [np.log(kept_counts / total) for total in totals]
         scores = np.column_stack([shares[0], lexical[0], shares[1], lexical[1]]).astype(np.float32)
 
-        # A long phrase that occurs once seldom occurs again.
+        # A long phrase that occurs once rarely occurs again.
         useful = np.flatnonzero((totals[1] > 1) | (sizes[examples] < 3))
         useful = useful[np.lexsort((-scores[useful] @ [1, 0.5, 2, 0.5], own[examples[useful]]))]
         phrases, lengths = np.unique(own[examples[useful]], return_counts=True)
         options = Ragged(useful, offsets_of(lengths))
         options = options.where(options.place_in_row() < _MOST_OPTIONS)
-        chosen, found = options.values, examples[options.values]
+        chosen = options.values
+        found = examples[options.values]
 
-        columns, defaults = [scores[chosen]], [np.zeros(BACKWARD)]
+        columns = [scores[chosen]]
+        defaults = [np.zeros(BACKWARD)]
         for seen in orientations:
             table = np.bincount(pairs * 3 + seen, minlength=3 * len(counts)).reshape(-1, 3)
             prior = (table.sum(axis=0) + 1) / (len(pairs) + 3)
@@ -151,9 +154,11 @@ def _lexical_logs(aligned: Aligned) -> list[Array]:
     ends = _link_ends(links, firsts)
     ids = [KeyTable().add(side.values) for side in (inputs, outputs)]
     pairs = KeyTable().add(pair_keys(ids[0][ends[0]], ids[1][ends[1]]))
-    counts, sums = np.bincount(pairs)[pairs], []
+    counts = np.bincount(pairs)[pairs]
+    sums = []
     for side, other in ((0, 1), (1, 0)):
-        words, given = ids[side], ids[other][ends[other]]
+        words = ids[side]
+        given = ids[other][ends[other]]
         link_counts = np.bincount(ends[side], minlength=len(words))
         linked = np.bincount(ends[side], counts / np.bincount(given)[given], len(words))
         alone = ratio(np.bincount(words, link_counts == 0)[words], (link_counts == 0).sum())
@@ -177,12 +182,14 @@ def _link_ends(links: Array, firsts: Array) -> Array:
 
 @kernel
 def _orientation(links: Array, neighbour: int, adjoining: int, opposite: int, size: int) -> int:
-    """Judge by the links of the output word beside a phrase."""
+    """Return a phrase's orientation, from the links of the output word beside it."""
     if not 0 <= neighbour < len(links):
         return DISCONTINUOUS if 0 <= adjoining < size else MONOTONE
     is_monotone = adjoining >= 0 and links[neighbour] >> adjoining & 1
     is_swap = opposite >= 0 and links[neighbour] >> opposite & 1
-    return DISCONTINUOUS if is_monotone == is_swap else MONOTONE if is_monotone else SWAP
+    if is_monotone == is_swap:
+        return DISCONTINUOUS
+    return MONOTONE if is_monotone else SWAP
 
 
 @kernel
@@ -190,16 +197,21 @@ def _extract(input_offsets: Array, offsets: Array, all_links: Array) -> tuple[Ar
     """Return each pair's first input token and output token, its two sizes and two orientations."""
     # A run of input words goes with at most this many runs of output. Unused pages cost nothing.
     most = LONGEST * (LONGEST * (LONGEST + 1) // 2) * input_offsets[-1]
-    starts, traits, count = np.empty((2, most), np.int32), np.empty((most, 4), np.int8), 0
+    starts = np.empty((2, most), np.int32)
+    traits = np.empty((most, 4), np.int8)
+    count = 0
     for row in range(len(offsets) - 1):
         links = all_links[offsets[row] : offsets[row + 1]]
         size = input_offsets[row + 1] - input_offsets[row]
         for start in range(size):
             for end in range(start + 1, min(start + LONGEST, size) + 1):
-                span, low, high = (1 << end) - (1 << start), len(links), 0
+                span = (1 << end) - (1 << start)
+                low = len(links)
+                high = 0
                 for place in range(len(links)):
                     if links[place] & span:
-                        low, high = min(low, place), place + 1
+                        low = min(low, place)
+                        high = place + 1
                 for first in range(max(high - LONGEST, 0), low + 1 if high else 0):
                     reached = 0
                     for last in range(first, min(first + LONGEST, len(links))):

@@ -9,7 +9,10 @@ import numpy as np
 
 from refree._util.arrays import Array, kernel
 
-_LONGEST_SHIFT, _FARTHEST_SHIFT, _BEAM, _MOST_TRIES = 10, 50, 25, 1000
+_LONGEST_SHIFT = 10
+_FARTHEST_SHIFT = 50
+_BEAM = 25
+_MOST_TRIES = 1000
 _FAR = 1 << 20
 
 
@@ -35,7 +38,8 @@ def _trace(words: Array, reference: Array, costs: Array) -> tuple[Array, Array, 
     wrong, missing = np.ones(len(words), np.bool_), np.ones(len(reference), np.bool_)
     row, column = len(words), len(reference)
     while column:
-        places[column], differs = row, row > 0 and words[row - 1] != reference[column - 1]
+        places[column] = row
+        differs = row > 0 and words[row - 1] != reference[column - 1]
         if row and costs[row, column] == costs[row - 1, column - 1] + differs:
             row, column = row - 1, column - 1
             wrong[row] = missing[column] = differs
@@ -49,21 +53,26 @@ def _trace(words: Array, reference: Array, costs: Array) -> tuple[Array, Array, 
 @kernel
 def _shifted(words: Array, start: int, length: int, to: int) -> Array:
     rest = np.concatenate((words[:start], words[start + length :]))
-    to -= length * (to > start + length)
+    if to > start + length:
+        to -= length
     return np.concatenate((rest[:to], words[start : start + length], rest[to:]))
 
 
 @kernel
 def _edits(words: Array, reference: Array) -> int:
-    """Make the shift that saves most, for as long as one saves any."""
+    """Greedily make the shift that lowers the edit distance most, until none does."""
     costs = np.full((len(words) + 1, len(reference) + 1), _FAR, np.int32)
     costs[0] = np.arange(len(reference) + 1)
-    trial, shifts, tries = costs.copy(), 0, 0
+    trial = costs.copy()
+    shifts = 0
+    tries = 0
     while True:
         distance = _distance(words, reference, costs, 0)
-        (places, wrong, missing), best = _trace(words, reference, costs), (0, 0, 0, 0)
+        places, wrong, missing = _trace(words, reference, costs)
+        best = (0, 0, 0, 0)
         for start in range(len(words)):
-            low, high = start - _FARTHEST_SHIFT, start + _FARTHEST_SHIFT + 1
+            low = start - _FARTHEST_SHIFT
+            high = start + _FARTHEST_SHIFT + 1
             for other in range(max(low, 0), min(high, len(reference))):
                 is_wrong = is_missing = False
                 for last in range(min(_LONGEST_SHIFT, len(words) - start, len(reference) - other)):
@@ -78,7 +87,8 @@ def _edits(words: Array, reference: Array) -> int:
                         continue
                     for at in range(other, other + last + 2):
                         if at == other or places[at] != places[at - 1]:
-                            to, tries = places[at], tries + 1
+                            to = places[at]
+                            tries = tries + 1
                             known = min(start, to)
                             trial[known] = costs[known]
                             moved = _shifted(words, start, last + 1, to)
@@ -89,7 +99,8 @@ def _edits(words: Array, reference: Array) -> int:
                         return shifts + distance
         if best[0] <= 0:
             return shifts + distance
-        words, shifts = _shifted(words, -best[2], best[1], -best[3]), shifts + 1
+        words = _shifted(words, -best[2], best[1], -best[3])
+        shifts = shifts + 1
 
 
 @kernel
@@ -99,7 +110,8 @@ def count_edits(words: Array, offsets: Array, references: Array, reference_offse
     for row in range(len(counts)):
         own = words[offsets[row] : offsets[row + 1]].copy()
         reference = references[reference_offsets[row] : reference_offsets[row + 1]]
-        counts[row] = (
-            _edits(own, reference) if len(own) and len(reference) else len(own) + len(reference)
-        )
+        if len(own) and len(reference):
+            counts[row] = _edits(own, reference)
+        else:
+            counts[row] = len(own) + len(reference)
     return counts
