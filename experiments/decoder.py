@@ -27,8 +27,8 @@ def split() -> list[list[list[str]]]:
     held = datasets.pairs("newstest.en-de")[15_000:18_000]
     names = (path.name.removesuffix(".tsv.gz") for path in datasets.corpora("en-de"))
     pairs = [pair for name in names for pair in datasets.pairs(name)]
-    barred = fingerprints([text for pair in held for text in pair])
-    is_held = np.isin(fingerprints([text for pair in pairs for text in pair]), barred)
+    excluded = fingerprints([text for pair in held for text in pair])
+    is_held = np.isin(fingerprints([text for pair in pairs for text in pair]), excluded)
     kept = [pair for pair, own in zip(pairs, is_held.reshape(-1, 2), strict=True) if not own.any()]
     return [kept, held[:1000], held[1000:]]
 

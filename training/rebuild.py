@@ -20,7 +20,7 @@ from refree.neural.entailment import Entailment
 from refree.neural.network import Network
 from refree.neural.subwords import Subwords
 from refree.records import Segment
-from refree.text.fingerprints import pair_prints
+from refree.text.fingerprints import pair_hashes
 from refree.workflows.triage import TRAINED_ON
 from training import entailment, first_stage, sets
 from training.calibrating import fit_intervals
@@ -76,7 +76,7 @@ class Rebuild:
         rated = [
             family[0] for family in self.pool.training if family[0].kind not in SYNTHETIC_FAMILIES
         ]
-        hashes = pair_prints([Segment(example.source, example.target) for example in rated])
+        hashes = pair_hashes([Segment(example.source, example.target) for example in rated])
         return np.union1d(hashes, np.load(self.work / "first-stage" / TRAINED_ON))
 
     def _calibrated(

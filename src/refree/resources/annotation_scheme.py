@@ -53,7 +53,7 @@ class AnnotationScheme:
     def read(self, sentences: Sequence[str], trees: Sequence[str]) -> Parses:
         return _read(self.kind, sentences, trees)
 
-    def strange_rows(self, parses: Parses) -> Array:
+    def rows_with_unknown_labels(self, parses: Parses) -> Array:
         """Return a mask of the trees that have many unknown labels."""
         unknown = self._unknown(parses)
         return (parses.units.mean(unknown) > 2 * _MOST_UNKNOWN) & (parses.units.sum(unknown) > 1)

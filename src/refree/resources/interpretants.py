@@ -32,7 +32,7 @@ class SelectedText:
     def report(self) -> dict[str, Any]:
         return {
             "interpretants": max(map(len, self.interpretants.sentences.values())),
-            "task_sentences_kept_out": self.interpretants.barred,
+            "task_sentences_kept_out": self.interpretants.excluded,
             "bigram_coverage": self.interpretants.coverage,
         }
 

@@ -101,15 +101,15 @@ class Interpretants:
     """Whether sentence i of one side translates sentence i of the other."""
     coverage: dict[Side, float]
     """The share of the task's bigram types that each side holds: SCOV and TCOV."""
-    barred: int
+    excluded: int
 
 
 @dataclass(frozen=True)
 class Selector:
-    """Selects from pools for a task, skipping any line that contains a barred sentence."""
+    """Selects from pools for a task, skipping any line that contains a excluded sentence."""
 
     pools: Pools
-    barred: Array
+    excluded: Array
     budget: Budget
     threads: int | None = None
     seed: int = 0
@@ -133,14 +133,14 @@ class Selector:
             for side, lines in sentences.items()
             if any(task[side])
         }
-        barred = sum(run.barred for run in runs)
-        return Interpretants(sentences, bool(pools.parallel.lines), coverage, barred)
+        excluded = sum(run.excluded for run in runs)
+        return Interpretants(sentences, bool(pools.parallel.lines), coverage, excluded)
 
     def language_model_text(self, side: Side, interpretants: list[str]) -> list[str]:
         """Select more sentences by the interpretants' words, then append the interpretants."""
         wider = replace(
             self,
-            barred=np.append(self.barred, fingerprints(interpretants)),
+            excluded=np.append(self.excluded, fingerprints(interpretants)),
             budget=replace(self.budget, fda=replace(self.budget.fda, order=1)),
         )
         sources = [(self.pools.monolingual[side], 0), (self.pools.parallel, SIDES.index(side))]
@@ -154,7 +154,7 @@ class Selector:
         return text + interpretants
 
     def _run(self, pool: Pool, task: list[str], words: int, column: int = 0) -> Selection:
-        request = Request.for_text(task, self.barred, self.budget.fda, column)
+        request = Request.for_text(task, self.excluded, self.budget.fda, column)
         splits = self.budget.splits
         return parfda.select(
             pool, request, words, splits=splits, threads=self.threads, seed=self.seed

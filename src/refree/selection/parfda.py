@@ -27,16 +27,18 @@ class Request:
 
     features: NgramTable
     """The task text's n-grams."""
-    barred: Array
+    excluded: Array
     """Fingerprints of sentences that no selected line may contain, on either side."""
     settings: Fda5
     column: int = 0
     """The side of a pair that is matched and counted."""
 
     @staticmethod
-    def for_text(texts: Sequence[str], barred: Array, settings: Fda5, column: int = 0) -> "Request":
+    def for_text(
+        texts: Sequence[str], excluded: Array, settings: Fda5, column: int = 0
+    ) -> "Request":
         table = NgramTable.build(tokenise(texts).keys, settings.order)[0]
-        return Request(table, barred, settings, column)
+        return Request(table, excluded, settings, column)
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,8 @@ class Selection:
     lines: list[str]
     scores: Array
     lengths: Array
-    barred: int
-    """How many lines of the pool were skipped for containing a barred sentence."""
+    excluded: int
+    """How many lines of the pool were skipped for containing a excluded sentence."""
 
     def column(self, index: int) -> list[str]:
         return [line.split("\t")[index] for line in self.lines]
@@ -80,14 +82,14 @@ def select(
     lengths = np.concatenate([part.lengths for part in parts])
     best = np.argsort(-scores, kind="stable")
     best = best[offsets_of(lengths[best])[:-1] < words]
-    barred = sum(part.barred for part in parts)
-    return Selection([lines[row] for row in best], scores[best], lengths[best], barred)
+    excluded = sum(part.excluded for part in parts)
+    return Selection([lines[row] for row in best], scores[best], lengths[best], excluded)
 
 
 def _select_from(
     pool: Pool, request: Request, words: int, *, show_progress: bool = False
 ) -> Selection:
-    features, lengths, barred = _read_features(pool, request, show_progress)
+    features, lengths, excluded = _read_features(pool, request, show_progress)
     rows, scores = fda.select(features, lengths, request.features.orders(), words, request.settings)
     del features
     ranks = np.full(pool.lines, -1)
@@ -99,33 +101,35 @@ def _select_from(
         for index in np.flatnonzero(own >= 0).tolist():
             lines[own[index]] = block[index][:-1]
         start += len(block)
-    return Selection(lines, scores, lengths[rows], barred)
+    return Selection(lines, scores, lengths[rows], excluded)
 
 
 def _read_features(pool: Pool, request: Request, show_progress: bool) -> tuple[Ragged, Array, int]:
-    """Return each line's features and length, and how many lines were barred."""
+    """Return each line's features and length, and how many lines were excluded."""
     table = request.features
-    barred_keys = KeyTable.of(request.barred)
-    barred = 0
+    excluded_keys = KeyTable.of(request.excluded)
+    excluded = 0
     found = bytearray()
     lengths = [np.empty(0, np.int64)]
     sizes = [np.empty(0, np.int64)]
     with bar("Selecting", unit="lines", total=pool.lines) as progress:
         for block in pool.blocks():
             sides = _tokenised_sides(block)
-            is_barred = np.any([barred_keys.find(side.fingerprints()) >= 0 for side in sides], 0)
+            is_excluded = np.any(
+                [excluded_keys.find(side.fingerprints()) >= 0 for side in sides], 0
+            )
             too_long = np.any([side.keys.lengths > MAX_TOKENS for side in sides], 0)
             words = table.find_words(sides[request.column].keys)
-            words.values[np.repeat(is_barred | too_long, words.lengths)] = -1
+            words.values[np.repeat(is_excluded | too_long, words.lengths)] = -1
             features = table.find(words).of_orders(*range(1, table.order + 1))
             found += features.values.data
             sizes.append(features.lengths)
             lengths.append(words.lengths)
-            barred += int(is_barred.sum())
+            excluded += int(is_excluded.sum())
             if show_progress:
                 progress.update(len(block))
     features = Ragged(np.frombuffer(found, np.int32), offsets_of(np.concatenate(sizes)))
-    return features, np.concatenate(lengths), barred
+    return features, np.concatenate(lengths), excluded
 
 
 def _tokenised_sides(lines: list[str]) -> list[Tokens]:

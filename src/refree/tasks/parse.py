@@ -86,8 +86,8 @@ class ParseTask:
             parsed.check_schemes(batch.tags[0].place)
         if SCHEME not in extractor.resources:
             return {}
-        is_strange = extractor.resources[SCHEME].strange_rows(parsed.parses)
-        return dict.fromkeys(np.flatnonzero(is_strange).tolist(), "unknown-labels")
+        is_unknown = extractor.resources[SCHEME].rows_with_unknown_labels(parsed.parses)
+        return dict.fromkeys(np.flatnonzero(is_unknown).tolist(), "unknown-labels")
 
     def spans(
         self, extractor: Extractor, batch: Extracted[Row], position: int, device: str

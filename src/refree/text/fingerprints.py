@@ -17,7 +17,7 @@ def fingerprints(texts: Sequence[str]) -> Array:
     return np.concatenate([tokenise(block).fingerprints() for block in blocks])
 
 
-def pair_prints(segments: Sequence[Segment]) -> Array:
+def pair_hashes(segments: Sequence[Segment]) -> Array:
     """Return a 32-bit hash of each source together with its target."""
     source, target = (fingerprints([getattr(one, side) for one in segments]) for side in SIDES)
     return (mixed_keys(source, target) >> np.uint64(32)).astype(np.uint32)

@@ -31,10 +31,10 @@ def read_treebank(data: Data | None, encoding: str | None) -> list[Segment]:
     return trees
 
 
-def _without_sentences(trees: Sequence[Segment], barred: Array) -> list[Segment]:
+def _without_sentences(trees: Sequence[Segment], excluded: Array) -> list[Segment]:
     """Leave out the trees whose sentences have one of these fingerprints."""
-    is_barred = np.isin(fingerprints([tree.source for tree in trees]), barred)
-    return [tree for tree, own in zip(trees, is_barred.tolist(), strict=True) if not own]
+    is_excluded = np.isin(fingerprints([tree.source for tree in trees]), excluded)
+    return [tree for tree, own in zip(trees, is_excluded.tolist(), strict=True) if not own]
 
 
 def parse_gold_trees(

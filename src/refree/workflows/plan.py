@@ -12,7 +12,7 @@ from refree._util.threads import one_blas_thread
 from refree.formats.inputs import Data, is_path
 from refree.formats.rows import Row
 from refree.formats.streams import name_of
-from refree.learning.curve import learning_curve
+from refree.learning.learning_curve import learning_curve
 from refree.learning.validation import Validation
 from refree.metrics.sample_size import half_width, sample_size_table
 from refree.options import RecipeOptions, TrainingOptions

@@ -61,7 +61,7 @@ def select(
     budget = Budget(words, fda=fda, splits=splits)
     corpora = open_corpora(corpus, swap, reading.encoding)
     task, references = read_task_text(for_text, reading)
-    barred = fingerprints([*task["source"], *task["target"], *references])
+    excluded = fingerprints([*task["source"], *task["target"], *references])
     parallel = _all_parallel(corpora)
     sides: list[Side] = ["source"]
     if parallel or any(task["target"]):
@@ -75,7 +75,7 @@ def select(
         pool = Pool(folder / "pool")
         for one in corpora:
             copy_corpus(one, [(pool, [0, 1] if parallel else [0])])
-        request = Request.for_text([text for side in sides for text in task[side]], barred, fda)
+        request = Request.for_text([text for side in sides for text in task[side]], excluded, fda)
         found = parfda.select(
             pool, request, budget.words, splits=budget.splits, threads=threads, seed=seed
         )
@@ -85,7 +85,7 @@ def select(
         for name, column in columns.items()
         if any(task[name])
     }
-    return Selected(found.lines, int(found.lengths.sum()), coverage, found.barred)
+    return Selected(found.lines, int(found.lengths.sum()), coverage, found.excluded)
 
 
 def _all_parallel(corpora: list[Corpus]) -> bool:

@@ -15,7 +15,7 @@ from refree.learning.splits import LEAST_CALIBRATION_ROWS, calibration_rows
 from refree.model.model import Model
 from refree.options import TrainingOptions
 from refree.records import in_batches
-from refree.text.fingerprints import pair_prints
+from refree.text.fingerprints import pair_hashes
 from refree.text.languages import parse_languages
 from refree.trainer.features import prepare_features
 from refree.trainer.inputs import TrainingInputs
@@ -70,7 +70,7 @@ def train(data: Data, **options: Unpack[TrainingOptions]) -> Model:
         estimator,
         training,
         total_error=total_error,
-        trained_on=np.unique(pair_prints(labelled.segments)),
+        trained_on=np.unique(pair_hashes(labelled.segments)),
     )
     batches = in_batches(enumerate(labelled.segments))
     verdicts = [verdict for _, batch in batches for verdict in model.review(batch)]

@@ -24,7 +24,7 @@ from refree.records import SECOND_PARSE, Estimate, Segment
 from refree.resources.familiarity import TRAINING_TEXT
 from refree.scale import Scale
 from refree.tasks.labelled_rows import holds_edit_rates, refuse_total_row
-from refree.text.fingerprints import fingerprints, pair_prints
+from refree.text.fingerprints import fingerprints, pair_hashes
 from refree.text.tokens import count_words
 from refree.workflows.score_file import with_fields, write_scored
 
@@ -189,7 +189,7 @@ def merit_of(found: Estimate, sign: int) -> float:
 
 
 def _was_trained_on(model: Model, segments: list[Segment]) -> Array:
-    hashes = pair_prints(segments)
+    hashes = pair_hashes(segments)
     found = np.zeros(len(segments), bool)
     if model.extractor.network:
         found |= np.isin(hashes, np.load(PRETRAINED_FOLDER / TRAINED_ON))
