@@ -89,6 +89,7 @@ def test_a_row_forbids_its_target_when_no_other_row_says_which(check):
         ("en,status,de,status\nphone,,Handy,deprecated", "several columns are named 'status'"),
         ("en,de,DNT\nphone,Telefon,perhaps", "line 2: 'DNT' is neither yes nor no"),
         ("English,German\nphone,Telefon", "no header names the columns"),
+        ("source,German,forbidden\nphone,Telefon,Handy", "no header names the columns"),
         ("en,de\n,", "holds no term"),
     ],
 )
@@ -216,4 +217,4 @@ def test_any_glossary_is_read_or_refused(check):
                 read += 1
             except InputError as error:
                 assert "terms." in str(error) or "--langs" in str(error)
-    assert read > 100
+    assert read > 50

@@ -64,8 +64,11 @@ def columns_of(names: Collection[str]) -> list[Column]:
 
 
 def is_header(names: Collection[str]) -> bool:
+    """A glossary has two columns of terms, unless it is a list of terms not to translate."""
     columns = columns_of(names)
-    return len(columns) >= 2 and any(column.role == "terms" for column in columns)
+    keys = {column.key for column in columns if column.role == "terms"}
+    lists_names = any(column.role in ("do-not-translate", "translatable") for column in columns)
+    return len(keys) >= (1 if lists_names else 2)
 
 
 def read_table(rows: Sequence[Row]) -> Iterator[Concept]:
