@@ -13,13 +13,14 @@ import pytest
 from refree.errors import OutputError
 from refree.formats import temporary
 from refree.formats.file_guard import guarding_files
-from refree.formats.streams import make_folder, open_output, read_bytes, scratch_folder
+from refree.formats.streams import read_bytes
+from refree.formats.writing import make_folder, open_output, scratch_folder
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes and links")
 
 HOLD_FILES = """
 import sys
-from refree.formats.streams import open_output, scratch_folder
+from refree.formats.writing import open_output, scratch_folder
 with open_output("out") as output, scratch_folder() as folder:
     output.write("secret" * 10_000)
     (folder / "copy").touch(0o600)

@@ -14,7 +14,7 @@ _COVERAGE = {"source": "SCOV", "target": "TCOV"}
 
 
 def print_text(text: str) -> None:
-    from refree.formats.streams import open_output
+    from refree.formats.writing import open_output
 
     with open_output(None) as stream:
         stream.write(text + "\n")

@@ -65,7 +65,7 @@ def command(
     **given: Unpack[FileOptions],
 ) -> None:
     """Select the corpus lines that are closest to a text, best first."""
-    from refree.formats.streams import open_output
+    from refree.formats.writing import open_output
 
     with open_output(output) as stream:
         selected = refree.select(

@@ -14,10 +14,11 @@ from refree.formats.inputs import UNDECODABLE, Data, is_path
 from refree.formats.outputs import write_rows
 from refree.formats.registry import WRITABLE
 from refree.formats.rows import Origin, Row, free_name, free_names
-from refree.formats.streams import PIPE, PathLike, extension_of, open_binary_output, open_output
+from refree.formats.streams import PIPE, PathLike, extension_of
 from refree.formats.tables.delimited_writer import TableWriter
 from refree.formats.tables.formulas import is_formula
 from refree.formats.tables.jsonl import plain_json
+from refree.formats.writing import open_binary_output, open_output
 
 _JSONL = ("jsonl", "ndjson")
 _TABLES = ("csv", "tsv")

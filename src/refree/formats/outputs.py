@@ -14,16 +14,9 @@ from refree.formats.inputs import is_path
 from refree.formats.reading import Reading
 from refree.formats.registry import FORMATS, WRITABLE, kind_of_format
 from refree.formats.rows import Result, free_names
-from refree.formats.streams import (
-    PIPE,
-    PathLike,
-    extension_of,
-    has_byte_order_mark,
-    open_binary_output,
-    open_output,
-    read_bytes,
-)
+from refree.formats.streams import PIPE, PathLike, extension_of, has_byte_order_mark, read_bytes
 from refree.formats.tables import jsonl, python_data
+from refree.formats.writing import open_binary_output, open_output
 from refree.scale import Scale
 
 

@@ -19,14 +19,9 @@ from refree.formats.file_guard import (
     record_output,
 )
 from refree.formats.permissions import inherited_mode
-from refree.formats.streams import (
-    PathLike,
-    make_folder,
-    reporting_write_errors,
-    sha256_of,
-    write_whole,
-)
+from refree.formats.streams import PathLike, sha256_of
 from refree.formats.temporary import is_temporary, private_folder
+from refree.formats.writing import make_folder, reporting_write_errors, write_whole
 from refree.model.array_file import read_arrays
 
 FORMAT = "refree-model"

@@ -13,7 +13,8 @@ from refree.formats.inputs import Data, is_path
 from refree.formats.reading import Reading
 from refree.formats.rows import Row
 from refree.formats.scored import read_scored
-from refree.formats.streams import PathLike, name_of, open_output
+from refree.formats.streams import PathLike, name_of
+from refree.formats.writing import open_output
 from refree.metrics.regression import mae, pearson, spearman
 from refree.model.model import Model, load
 from refree.model.scoring import Scorer

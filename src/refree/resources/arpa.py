@@ -9,7 +9,8 @@ import numpy as np
 from refree._util.arrays import Array
 from refree._util.progress import bar
 from refree.errors import InputError
-from refree.formats.streams import PathLike, name_of, open_output, read_lines
+from refree.formats.streams import PathLike, name_of, read_lines
+from refree.formats.writing import open_output
 from refree.records import SIDES
 from refree.resources.context import BuildContext
 from refree.resources.language_model import (

@@ -8,7 +8,7 @@ from typing import Any
 
 from refree.errors import InputError
 from refree.formats.corpus import Corpus
-from refree.formats.streams import scratch_folder
+from refree.formats.writing import scratch_folder
 from refree.records import SIDES, Side
 from refree.resources.context import BuildContext
 from refree.resources.resource import Resource

@@ -12,7 +12,7 @@ from typing import Any
 
 from refree._util.arrays import Array
 from refree.errors import ModelError
-from refree.formats.streams import scratch_folder
+from refree.formats.writing import scratch_folder
 
 _WORKER = Path(__file__).with_name("udpipe_worker.py")
 

@@ -13,7 +13,7 @@ import orjson
 from refree._util.cache import cache_folder
 from refree._util.progress import note
 from refree.formats.permissions import set_mode
-from refree.formats.streams import reporting_write_errors
+from refree.formats.writing import reporting_write_errors
 from refree.records import Translation
 
 

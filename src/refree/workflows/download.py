@@ -8,7 +8,8 @@ from refree._util.cache import cache_folder, verify
 from refree._util.keywords import checked_keywords
 from refree._util.progress import note
 from refree.errors import InputError
-from refree.formats.streams import PathLike, reporting_write_errors
+from refree.formats.streams import PathLike
+from refree.formats.writing import reporting_write_errors
 from refree.model.model import Model, load
 from refree.text.languages import prepare_identifier
 

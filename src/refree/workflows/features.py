@@ -8,8 +8,9 @@ from refree._util.progress import bar
 from refree.formats.inputs import Data
 from refree.formats.outputs import write_rows
 from refree.formats.rows import Result
-from refree.formats.streams import PathLike, open_output, will_write
+from refree.formats.streams import PathLike
 from refree.formats.tables import quest
+from refree.formats.writing import open_output, will_write
 from refree.model.scoring import Scorer
 
 

@@ -14,16 +14,9 @@ from refree.formats.inputs import Data, files_in, is_path
 from refree.formats.outputs import write_rows
 from refree.formats.registry import FORMATS, WRITABLE, kind_of_format
 from refree.formats.rows import Result, Row
-from refree.formats.streams import (
-    PIPE,
-    PathLike,
-    extension_of,
-    is_stream,
-    make_folder,
-    open_output,
-    will_write,
-)
+from refree.formats.streams import PIPE, PathLike, extension_of, is_stream
 from refree.formats.tables.quest import submission_lines
+from refree.formats.writing import make_folder, open_output, will_write
 from refree.model.model import Model, load
 from refree.model.scoring import Scored, Scorer
 from refree.options import ScoringOptions

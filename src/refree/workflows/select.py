@@ -8,7 +8,7 @@ from refree.errors import InputError
 from refree.formats.corpus import Corpus, CorpusData
 from refree.formats.inputs import Data
 from refree.formats.reading import Reading
-from refree.formats.streams import scratch_folder
+from refree.formats.writing import scratch_folder
 from refree.options import FileOptions
 from refree.records import SIDES, Side
 from refree.selection import parfda

@@ -16,12 +16,8 @@ from refree.formats.file_guard import guarding_files
 from refree.formats.filtered import rejected_writer, write_kept
 from refree.formats.inputs import Data
 from refree.formats.rows import Row
-from refree.formats.streams import (
-    PIPE,
-    PathLike,
-    is_stream,
-    scratch_folder,
-)
+from refree.formats.streams import PIPE, PathLike, is_stream
+from refree.formats.writing import scratch_folder
 from refree.model.model import Model, load
 from refree.model.scoring import Scorer
 from refree.options import ScoringOptions

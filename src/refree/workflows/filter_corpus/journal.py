@@ -13,8 +13,8 @@ from refree.errors import InputError, OutputError
 from refree.formats.file_guard import claiming, record_output
 from refree.formats.permissions import PRIVATE_FILE, set_mode
 from refree.formats.rows import Row
-from refree.formats.streams import reporting_write_errors
 from refree.formats.tables.jsonl import plain_json
+from refree.formats.writing import reporting_write_errors
 
 Outcome = tuple[float | None, list[str]]
 """A score and its flags."""

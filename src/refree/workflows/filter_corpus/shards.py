@@ -13,15 +13,13 @@ from refree.formats.streams import (
     PathLike,
     extension_of,
     is_stream,
-    make_folder,
     name_of,
     open_input,
-    reporting_write_errors,
     sha256_of,
     will_read,
-    will_write,
 )
 from refree.formats.tables import python_data
+from refree.formats.writing import make_folder, reporting_write_errors, will_write
 
 
 def shards_of(data: Data) -> list[Any]:
