@@ -13,7 +13,7 @@ import pytest
 import refree
 from refree.formats import streams
 from refree.model.recipes import load_recipe
-from tests.helpers import CORPUS, ROOT, TRAIN, json_lines, run_process
+from tests.helpers import CORPUS, ROOT, TRAIN, json_lines, run_process, table
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes and links")
 
@@ -201,3 +201,11 @@ def test_a_filter_rejects_a_line_past_the_limit_and_goes_on(cli, monkeypatch):
     assert kept == "source\ttarget\none\teins\ntwo\tzwei\n"
     (rejected,) = json_lines(Path("no.jsonl").read_text("utf-8"))
     assert (rejected["place"], rejected["reason"]) == ("long.tsv.gz, line 3", "too-long")
+
+
+def test_rejected_rows_of_several_files_stay_under_their_own_columns(cli):
+    Path("job/a.tsv").write_text("source\ttarget\none\teins\n")
+    Path("job/b.tsv").write_text("target\tsource\nzwei\ttwo\n")
+    cli("filter", "job", "-m", "model", "--min-score", 100, "-o", "kept", "--rejected", "no.tsv")
+    rows = [row[:2] for row in table("no.tsv")]
+    assert rows == [["source", "target"], ["one", "eins"], ["two", "zwei"]]

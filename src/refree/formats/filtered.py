@@ -125,7 +125,8 @@ class _RejectedTable:
         return self.writer.header(free_names(["score", "reason"], self._columns))
 
     def line(self, row: Row, score: float | None, reason: str) -> str:
-        if row.origin.delimiter:
+        has_other_columns = bool(row.fields) and _layout(row.origin) != _layout(self._origin)
+        if row.origin.delimiter and not has_other_columns:
             values = list(row.fields.values() or row.anchor)
         elif (fields := _readable_fields(row)).keys() <= set(self._columns):
             values = [fields.get(column) for column in self._columns]
