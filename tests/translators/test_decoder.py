@@ -118,3 +118,15 @@ def test_any_text_is_translated_alike_alone_together_and_after_saving(decoder, t
     saved = read_model(tmp_path / "saved")
     assert translate(saved, texts) == found
     assert saved.identity == decoder.identity != replace(decoder, weights=-decoder.weights).identity
+
+
+def test_a_tiny_corpus_leaves_every_phrase_pair_some_probability():
+    """With no pair seen four times, discounting takes the whole count of one seen three times."""
+    german = ["ja"] * 3 + ["nein"] * 2 + ["gut", "rot", "alt"]
+    english = ["yes"] * 3 + ["no"] * 2 + ["good", "red", "old"]
+    decoder = Decoder.train(german, english)
+    assert np.isfinite(decoder.table.scores).all()
+    assert next(decoder.translate(["ja"]))[0].text == "yes"
+
+    as_released = replace(decoder.table, scores=np.full_like(decoder.table.scores, -np.inf))
+    assert next(replace(decoder, table=as_released).translate(["ja"]))[0].text == "yes"

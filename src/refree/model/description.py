@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from refree.errors import ModelError
 from refree.features.extractor import Extractor
 from refree.model.resources import RESOURCES
 from refree.resources.resource import TextHeld
@@ -12,11 +11,7 @@ def holdings(extractor: Extractor, reads_terms: bool) -> dict[str, Any]:
     """Describe each resource, and say what text can be read back from them."""
     descriptions, text_held, sentence_counts = {}, set(), {}
     for name, value in extractor.resources.items():
-        declared = RESOURCES.get(name)
-        if declared is None or declared.stored_as is None:
-            raise ModelError(
-                f"the model holds the resource '{name}', which this release lacks. Upgrade refree."
-            )
+        declared = RESOURCES[name]
         descriptions[name] = declared.describe(value)
         text_held.add(declared.holds)
         if declared.sentences:

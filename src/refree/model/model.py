@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Unpack, cast
+from typing import Annotated, Any, Unpack, cast
 
 import numpy as np
 
 from refree._util.arrays import Array
 from refree._util.keywords import checked_keywords
+from refree._util.schema import ArraySpec, require
 from refree._util.storage import stored
 from refree.checks import Verdict, review
 from refree.checks.glossary import Glossary
@@ -30,12 +31,14 @@ from refree.model.folder import (
 )
 from refree.model.parser import Parser
 from refree.model.scoring import Scored, Scorer
+from refree.model.training_report import check_training_report
+from refree.model.validation import check_parts
 from refree.neural.network import NETWORK, PRETRAINED
 from refree.options import InputOptions, ScoringOptions
 from refree.records import Estimate, Segment, Side
 from refree.resources.arpa import write_arpa
 from refree.scale import Scale
-from refree.tasks import find_task
+from refree.tasks import TASKS, find_task
 from refree.text.language_tags import Tags, language_of, parse_tags
 
 
@@ -60,8 +63,22 @@ class Model:
     """The checks that may move a score. The others only flag."""
     total_error: TotalError | None = None
     """For the score of a whole file of parses."""
-    trained_on: Array | None = None
+    trained_on: Annotated[Array, ArraySpec(("uint32",))] | None = None
     """Hashes of its training pairs."""
+
+    def validate(self) -> None:
+        if self.task not in TASKS:
+            raise ModelError(
+                f"the model is for the task {self.task!r}, which this release lacks. "
+                "Upgrade refree."
+            )
+        require(
+            self.languages is None or self.languages.count("-") == 1,
+            "its languages are not a pair",
+        )
+        require(self.total_error is None or "measure" in self.training, "its measure is missing")
+        check_training_report(self.training)
+        check_parts(self.extractor, self.estimator)
 
     def __repr__(self) -> str:
         return f"<refree model: {self.recipe} for {self.task}, predicting '{self.label}'>"

@@ -21,9 +21,10 @@ def check_parts(extractor: Extractor, estimator: Estimator) -> None:
         estimator.accepts_features(len(extractor.stand_ins), with_terms=extractor.with_terms),
         "its learners read features that it lacks",
     )
+    reads_text = any(side in extractor.inputs for side in SIDES)
     for family in extractor.families:
         require(
-            usable_parts(family, extractor.inputs, resources),
+            reads_text and usable_parts(family, extractor.inputs, resources),
             f"it lacks what the features {family} are computed from",
         )
     _check_corpus(resources)

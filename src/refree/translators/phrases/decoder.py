@@ -44,6 +44,7 @@ WEIGHTS = (0.34, 0.2, 0.06, 0.13, *[0.25] * 6, 0.5, 0.2, 0.8, 0, 0.08, -0.02, 0.
 
 _ORDER = 4
 _AT_ONCE = 100
+_MOST_WEIGHT = 1000
 
 
 @stored("decoder")
@@ -65,6 +66,14 @@ class Decoder:
             and len(self._spellings) == words
             and len(self.weights) == len(COMPONENTS),
             "the translator's parts do not fit each other",
+        )
+        # The search finds no translation if its sums overflow.
+        weights = [self.weights]
+        for model in (self.language_model, self.operation_model):
+            weights += [model.weights, model.top_weights]
+        require(
+            all(within(own, -_MOST_WEIGHT, _MOST_WEIGHT) for own in weights),
+            "the translator's weights are out of range",
         )
 
     @staticmethod
@@ -182,7 +191,8 @@ class Decoder:
 
     @cached_property
     def _scores(self) -> Array:
-        return self.table.scores.astype(np.float32)
+        # The search would find no translation through a pair whose score is minus infinity.
+        return np.maximum(self.table.scores, np.finfo(np.float16).min).astype(np.float32)
 
     @cached_property
     def _spellings(self) -> list[str]:

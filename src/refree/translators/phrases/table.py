@@ -33,9 +33,10 @@ BACKWARD, FORWARD = 4, 7
 
 _MOST_OPTIONS = 20
 _REORDERING_PRIOR = 1.5
+_LEAST_COUNT = 1e-3
 
 _Links = Annotated[Array, ArraySpec(("uint8",), (2,))]
-# In a tiny corpus, discounting can leave a phrase pair no probability at all.
+# A model of format 3 from a tiny corpus can give a phrase pair a score of minus infinity.
 _Scores = Annotated[Array, ArraySpec(("float16",), (2,), finite=False)]
 
 
@@ -91,6 +92,8 @@ class PhraseTable:
 
         # Pairs seen once are mostly accidents of alignment, so counts are discounted.
         kept_counts = counts - discounts(counts.astype(np.int64))[np.minimum(counts, 3).astype(int)]
+        # In a tiny corpus, the discount can be the whole count.
+        kept_counts = np.maximum(kept_counts, _LEAST_COUNT)
         totals = [np.bincount(ids)[ids[examples]] for ids in (other, own)]
         lexical = [
             sums[first[examples] + size[examples]] - sums[first[examples]]
