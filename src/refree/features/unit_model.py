@@ -72,5 +72,6 @@ RESOURCES = [
         holds=TextHeld.TRAINING_TERMS,
         hint=_hint,
         learns_from_labels=True,
+        marks_spans=True,
     )
 ]

@@ -14,7 +14,6 @@ from refree.checks import Verdict, review
 from refree.checks.glossary import Glossary
 from refree.errors import InputError, ModelError
 from refree.features.extractor import Extractor, within_limit
-from refree.features.parsed import UNIT_MODEL
 from refree.formats.file_guard import guarding_files, recall_inputs, remember_inputs
 from refree.formats.inputs import Data
 from refree.formats.streams import PathLike
@@ -30,10 +29,11 @@ from refree.model.folder import (
     write_model,
 )
 from refree.model.parser import Parser
+from refree.model.resources import RESOURCES
 from refree.model.scoring import Scored, Scorer
 from refree.model.training_report import check_training_report
 from refree.model.validation import check_parts
-from refree.neural.network import NETWORK, PRETRAINED
+from refree.neural.network import PRETRAINED
 from refree.options import InputOptions, ScoringOptions
 from refree.records import Estimate, Segment, Side
 from refree.resources.arpa import write_arpa
@@ -102,7 +102,7 @@ class Model:
 
     @property
     def marks_spans(self) -> bool:
-        return bool({NETWORK, UNIT_MODEL} & self.extractor.resources.keys())
+        return any(RESOURCES[name].marks_spans for name in self.extractor.resources)
 
     @checked_keywords
     def score(self, data: Data, **options: Unpack[ScoringOptions]) -> Iterator[Estimate]:

@@ -21,8 +21,8 @@ _MODULES = (
     "resources.ibm",
     "resources.random_indexing",
     "resources.links",
-    "resources.taggers",
-    "resources.grammars",
+    "resources.tagger_training",
+    "resources.error_grammar_training",
     "translators.resources",
     "features.unit_model",
 )

@@ -32,7 +32,12 @@ def _describe_network(network: Network) -> str:
 
 RESOURCES = [
     Resource(
-        NETWORK, _network, stored_as=Network, describe=_describe_network, holds=TextHeld.NOTHING
+        NETWORK,
+        _network,
+        stored_as=Network,
+        describe=_describe_network,
+        marks_spans=True,
+        holds=TextHeld.NOTHING,
     ),
     Resource(
         SENTENCE_ENCODER,

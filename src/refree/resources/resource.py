@@ -54,3 +54,6 @@ class Resource:
     hint: Callable[[BuildContext], str | None] | None = None
     """What to give if it is absent. By default, the hint of its first absent input."""
     learns_from_labels: bool = False
+    """If so, a learning curve leaves it out, since it would have seen all the labels."""
+    marks_spans: bool = False
+    """Whether a model that has it can mark likely errors within a segment."""
