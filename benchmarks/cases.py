@@ -1,6 +1,6 @@
 """Every command and recipe, as a command line and as a call from Python."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import refree
 from benchmarks.inputs import Inputs
 from refree.model.recipes import BUILT_IN
+from refree.translators.memory import cached_bytes
 
 _OF_PARSES = ("rtm-text", "rtm-ccl", "rtm-tree")
 _OTHER_TEXTS = ("pages", "chinese", "software")
@@ -35,17 +36,26 @@ class Case:
 _load = cache(refree.load)
 
 
-def _as_options(given: dict[str, Any]) -> list[str]:
-    return [
-        f"--{'no-' * (value is False)}{name.replace('_', '-')}"
-        + ("" if isinstance(value, bool) else f"={value}")
-        for name, values in given.items()
-        for value in (values if isinstance(values, list) else [values])
-    ]
+def _as_options(given: Mapping[str, object]) -> list[str]:
+    words = []
+    for name, values in given.items():
+        option = name.replace("_", "-")
+        for value in values if isinstance(values, list) else [values]:
+            if isinstance(value, bool):
+                words.append(f"--{option}" if value else f"--no-{option}")
+            else:
+                words.append(f"--{option}={value}")
+    return words
 
 
 def _using(
-    words: str, function: str, model: str, text: str, usual: int, out: str = "", **options: Any
+    words: str,
+    function: str,
+    model: str,
+    text: str,
+    usual: int,
+    out: str = "",
+    **options: bool | float,
 ) -> Case:
     """A command that takes an input and a model. `out` is its output's extension."""
 
@@ -68,7 +78,7 @@ def _using(
     return Case(f"{words} {model}, {text}", usual, command, call, model, served, tiny)
 
 
-def _scoring(model: str, text: str, usual: int, **options: Any) -> Case:
+def _scoring(model: str, text: str, usual: int, **options: bool) -> Case:
     return _using("score", "score_file", model, text, usual, "jsonl", **options)
 
 
@@ -151,6 +161,7 @@ def _with_no_model() -> Iterator[Case]:
 def _with_no_size() -> Iterator[Case]:
     yield Case("info", 0, lambda given: ["info", "base"], lambda given: refree.load().info())
     yield Case("download", 0, lambda given: ["download"], lambda given: refree.download())
+    yield Case("cache", 0, lambda given: ["cache"], lambda given: cached_bytes())
     yield Case(
         "arpa",
         0,

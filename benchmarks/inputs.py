@@ -10,6 +10,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from experiments import datasets
+from refree.neural.network import PRETRAINED
 
 _SENTENCES_A_PAGE = 20
 _CORPUS_PAIRS, _TREEBANK_TREES, _TAGGED_SENTENCES = 10_000, 1000, 100
@@ -37,7 +38,7 @@ class Inputs:
         return self.folder / "out"
 
     def model(self, name: str) -> Path | str:
-        return name if name in ("base", "lite") else self.folder / "models" / name
+        return name if name in PRETRAINED else self.folder / "models" / name
 
 
 def _some(items: list, size: int) -> list:

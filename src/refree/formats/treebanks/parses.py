@@ -76,7 +76,7 @@ class ParseReading(Reading):
         if self.parser_scores is not None:
             scores = _scores(self.parser_scores, self.encoding)
             rows = (
-                _with(row, numbers=own)
+                replace(row, segment=segment_of(row)._replace(numbers=own))
                 for row, own in beside(rows, scores, "--parser-scores", _ONE_EACH)
             )
         return rows
@@ -201,10 +201,6 @@ def _in_one_notation(rows: Iterable[Row]) -> Iterator[Row]:
         yield row
 
 
-def _with(row: Row, **changes: Any) -> Row:
-    return replace(row, segment=segment_of(row)._replace(**changes))
-
-
 def _with_second(row: Row, other: Row) -> Row:
     own, second = segment_of(row), segment_of(other)
     if own.source != second.source and own.source and second.source:
@@ -213,8 +209,8 @@ def _with_second(row: Row, other: Row) -> Row:
             raise other_text(row, other)
         if words[0] != words[1]:
             # With other tokens, it has no opinion on these.
-            return _with(row, second_parse="")
-    return _with(row, second_parse=second.parse if own.parse else "")
+            return replace(row, segment=own._replace(second_parse=""))
+    return replace(row, segment=own._replace(second_parse=second.parse if own.parse else ""))
 
 
 def _scores(data: Any, encoding: str | None) -> Iterator[dict[str, float]]:
