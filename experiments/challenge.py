@@ -34,6 +34,7 @@ from training.examples import key_of
 NEWS = [f"newstest.en-{language}" for language in ("de", "es", "et", "ro", "ru", "zh")]
 CAPTIONS = "multi30k.en-de"
 PAGE_SENTENCES = (20, 40)
+PARAGRAPH_SENTENCES = 10
 
 FINE_ODDITIES = [
     ("OK", "OK"),
@@ -194,8 +195,39 @@ def page_cases(news: list[list[Setting]], count: int, chance: random.Random) -> 
     return {"critical error": list(critical), "unrelated sentence": list(strangers)}
 
 
-def build(seed: int, count: int, pages: int) -> dict[str, Cases]:
-    news = [candidates(corpus, seed) for name in NEWS for corpus in directions(name)]
+def paragraph_cases(
+    news: list[list[Setting]], count: int, chance: random.Random
+) -> list[tuple[Translation, Translation]]:
+    """Return paragraphs with one critical error, each with the sentence that holds it."""
+
+    def make(setting: Setting) -> tuple[Translation, Translation] | None:
+        wrong = chance.choice(list(CRITICAL_ERRORS.values()))(setting.good, chance)
+        if wrong is None:
+            return None
+        first = setting.line - chance.randrange(PARAGRAPH_SENTENCES)
+        sentences = setting.corpus[first : first + PARAGRAPH_SENTENCES]
+        sentences[setting.line - first] = wrong
+        return page(sentences), wrong
+
+    return draw(news, make, count, chance)
+
+
+def share_named(
+    model: "refree.Model", cases: list[tuple[Translation, Translation]], threads: int | None
+) -> float:
+    """How often the riskiest of `sentences` holds the middle of the wrong sentence's target."""
+    pairs = [(paragraph.source, paragraph.target) for paragraph, _ in cases]
+    named = []
+    for (paragraph, wrong), found in zip(
+        cases, model.score(pairs, spans=True, threads=threads), strict=True
+    ):
+        middle = paragraph.target.index(wrong.target) + len(wrong.target) // 2
+        riskiest = max(found.sentences or (), key=lambda sentence: sentence.risk, default=None)
+        named.append(bool(riskiest and riskiest.target_start <= middle < riskiest.target_end))
+    return fmean(named)
+
+
+def build(news: list[list[Setting]], seed: int, count: int, pages: int) -> dict[str, Cases]:
     captions = [candidates(corpus, seed) for corpus in directions(CAPTIONS)]
 
     def chance(part: str) -> random.Random:
@@ -263,14 +295,19 @@ def main() -> None:
     )
     parser.add_argument("--cases", type=int, default=150, help="for each kind of error")
     parser.add_argument("--pages", type=int, default=24)
+    parser.add_argument("--paragraphs", type=int, default=100)
     parser.add_argument("--threads", type=int)
     given = parser.parse_args()
-    parts = build(given.seed, given.cases, given.pages)
+    news = [candidates(corpus, given.seed) for name in NEWS for corpus in directions(name)]
+    parts = build(news, given.seed, given.cases, given.pages)
+    paragraphs = paragraph_cases(news, given.paragraphs, random.Random(given.seed))
     for name in given.models:
         model = refree.load(name)
         for part, cases in parts.items():
             scored = score_cases(model, cases, given.threads)
             print(summary(f"{name}, {part}", scored), end="\n\n", flush=True)
+        named = share_named(model, paragraphs, given.threads)
+        print(f"{name}, the wrong one of {PARAGRAPH_SENTENCES} sentences is named: {named:.0%}\n")
         print(oddities(f"{name}, fine oddities", model, given.threads), end="\n\n", flush=True)
 
 

@@ -1,7 +1,7 @@
 """Fluent errors that change a sentence's meaning, and plain failures, made from good translations.
 
-Nothing here is shared with the errors that training makes, so that it can test what a model has
-learned beyond them. Most rules edit the English side, whether that is the source or the target.
+No code or text here is shared with training, though training makes errors of most of these kinds.
+Most rules edit the English side, whether that is the source or the target.
 """
 
 import random
@@ -166,7 +166,7 @@ def replacing(choices: dict[str, list[str]], *, spaced: bool = True) -> Edit:
     return edit
 
 
-def mend_article(edited: str, original: str) -> str:
+def fix_article(edited: str, original: str) -> str:
     """Keep "a" or "an" right before the first changed word, lest grammar give the error away."""
     common = zip(edited, original, strict=False)
     change = next((at for at, (new, old) in enumerate(common) if new != old), len(edited))
@@ -181,7 +181,7 @@ def in_english(edit: Edit) -> Error:
         if (edited := edit(text, chance)) is None:
             return None
         side = "source" if good.source_language == "en" else "target"
-        return good._replace(**{side: mend_article(edited, text)})
+        return good._replace(**{side: fix_article(edited, text)})
 
     return error
 

@@ -1,20 +1,22 @@
 """How well `lite` tells clean pairs from noisy ones, beside LaBSE's cosine. Needs PyTorch."""
 
+import argparse
 import random
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
-import torch
 from sklearn.metrics import roc_auc_score
 
 import refree
 from experiments import datasets
 from experiments.measures import print_figures
-from experiments.pilot import encode
+from refree.neural.encoders import ENCODERS
 
 LANGUAGES, PAIRS = ("de", "es", "ru"), 150
 
 Pair = tuple[str, str]
+Scorer = Callable[[list[Pair], str], list[float]]
 
 
 def samples() -> dict[str, dict[str, list[Pair]]]:
@@ -48,24 +50,41 @@ def _first_half(text: str) -> str:
     return " ".join(words[: len(words) // 2])
 
 
+def labse_cosine() -> Scorer:
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    labse = ENCODERS["labse"]
+    tokeniser = AutoTokenizer.from_pretrained(labse.repository, revision=labse.revision)
+    encoder = AutoModel.from_pretrained(labse.repository, revision=labse.revision)
+
+    @cache
+    @torch.inference_mode()
+    def vector(text: str) -> torch.Tensor:
+        return encoder(**tokeniser(text, return_tensors="pt", truncation=True)).pooler_output
+
+    def cosine(pairs: list[Pair], language: str) -> list[float]:
+        return [float(torch.cosine_similarity(*map(vector, pair))) for pair in pairs]
+
+    return cosine
+
+
 def main() -> None:
-    model, vectors = refree.load("lite"), {}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--without-labse", action="store_true", help="then PyTorch is not needed")
+    given = parser.parse_args()
+    model = refree.load("lite")
 
     def lite(pairs: list[Pair], language: str, knows_languages: bool) -> list[float]:
         langs = f"en-{language}" if knows_languages else None
         return [found.score for found in model.score(pairs, langs=langs)]
 
-    @torch.inference_mode()
-    def cosine(pairs: list[Pair], language: str) -> list[float]:
-        new = encode(text for pair in pairs for text in pair if text not in vectors)
-        vectors.update({text: one.sentence.float() for text, one in new.items()})
-        return [float(torch.cosine_similarity(vectors[a], vectors[b], dim=0)) for a, b in pairs]
-
-    scorers = {
+    scorers: dict[str, Scorer] = {
         "lite --langs": partial(lite, knows_languages=True),
         "lite": partial(lite, knows_languages=False),
-        "LaBSE cosine": cosine,
     }
+    if not given.without_labse:
+        scorers["LaBSE cosine"] = labse_cosine()
     figures, by_language = {}, samples()
     for name, score in scorers.items():
         scores = {

@@ -62,7 +62,7 @@ def score_rows(
     return [found[pair] for pair in pairs]
 
 
-def risks(estimates: Sequence[Any]) -> np.ndarray:
+def risks(estimates: Sequence[refree.Estimate]) -> np.ndarray:
     """A model without `risk` is judged by its score."""
     return np.array(
         [-one.score if getattr(one, "risk", None) is None else one.risk for one in estimates]

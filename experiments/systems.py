@@ -7,14 +7,14 @@ from statistics import fmean
 import numpy as np
 
 import refree
-from experiments.measures import Row, print_figures, rows_by_pair
+from experiments.measures import Row, print_figures, rows_by_pair, seeded_sample
 from refree.workflows.compare import SIGNIFICANCE, ranking
 
 # One system of a pair was rated on few sources, which would leave few for all.
 LEAST_COVERAGE = 0.5
 
 
-def shared_rows(rows: list[Row]) -> dict[str, list[Row]]:
+def shared_rows(rows: list[Row], most: int | None) -> dict[str, list[Row]]:
     """Return each system's rows for the sources that every system has, in one order."""
     by_system: dict[str, dict[str, Row]] = defaultdict(dict)
     for row in rows:
@@ -22,12 +22,15 @@ def shared_rows(rows: list[Row]) -> dict[str, list[Row]]:
     least = LEAST_COVERAGE * max(map(len, by_system.values()))
     by_system = {system: own for system, own in by_system.items() if len(own) >= least}
     sources = sorted(set.intersection(*map(set, by_system.values())))
+    sources = seeded_sample(sources, most) if most else sources
     return {system: [own[source] for source in sources] for system, own in by_system.items()}
 
 
-def agreement(model: "refree.Model", rows: list[Row]) -> list[tuple[bool, bool, bool]]:
+def agreement(
+    model: "refree.Model", rows: list[Row], sources: int | None
+) -> list[tuple[bool, bool, bool]]:
     """For two systems: whether the order agrees, and whether experts and refree are sure of it."""
-    shared = shared_rows(rows)
+    shared = shared_rows(rows, sources)
     labels = np.array([[row["label"] for row in own] for own in shared.values()])
     found = refree.compare([row for own in shared.values() for row in own], model)["pairs"]
     ours = {frozenset((one["better"], one["worse"])): one for one in found}
@@ -45,9 +48,14 @@ def agreement(model: "refree.Model", rows: list[Row]) -> list[tuple[bool, bool, 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+", metavar="MODEL")
-    for name in parser.parse_args().models:
+    parser.add_argument("--rows", type=int, help="a seeded sample of each system's rows")
+    given = parser.parse_args()
+    for name in given.models:
         model = refree.load(name)
-        found = {pair: agreement(model, rows) for pair, rows in rows_by_pair("bio-mqm").items()}
+        found = {
+            pair: agreement(model, rows, given.rows)
+            for pair, rows in rows_by_pair("bio-mqm").items()
+        }
         found["all"] = [one for own in found.values() for one in own]
         figures = {}
         for title, place in (("every pair", None), ("experts sure", 1), ("refree sure", 2)):

@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 
 import refree
-from experiments.measures import print_figures, rows_by_pair, score_rows
+from experiments.measures import print_figures, rows_by_pair, score_rows, seeded_sample
 from refree.metrics.risk import loosest_threshold
 from refree.workflows.triage import merit_of
 
@@ -30,8 +30,11 @@ def outcomes(merits: np.ndarray, is_bad: np.ndarray, risk: float) -> dict[str, f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="base")
-    model, scored = refree.load(parser.parse_args().model), {}
+    parser.add_argument("--rows", type=int, help=f"a seeded sample of each pair; over {LABELS}")
+    given = parser.parse_args()
+    model, scored = refree.load(given.model), {}
     for pair, rows in rows_by_pair("mlqe-da").items():
+        rows = seeded_sample(rows, given.rows) if given.rows else rows
         merits = [merit_of(found, 1) for found in score_rows(model, rows, threads=None)]
         scored[pair] = np.array(merits), np.array([row["label"] < GOOD for row in rows])
     for risk in RISKS:
