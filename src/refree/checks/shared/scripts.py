@@ -1,13 +1,13 @@
 """Sort characters into scripts and a few other kinds, and weigh how much each says."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from refree.text.characters import code_points
+from refree.text.characters import UNSPACED_SCRIPTS, code_points
 
 # How many English letters one character stands for, on average.
 _SCRIPT_WEIGHTS = {
@@ -45,6 +45,18 @@ def kinds_of(points: NDArray[Any]) -> NDArray[Any]:
 def weighed_kinds(text: str) -> NDArray[Any]:
     """Return how much of the text is of each kind, in English letters."""
     return np.bincount(kinds_of(code_points(text)), minlength=KINDS) * WEIGHTS
+
+
+@lru_cache(maxsize=4096)
+def is_unspaced(character: str, *, or_hangul: bool = False) -> bool:
+    """Whether a letter or a punctuation mark is of a script that puts no spaces between words.
+
+    Korean has spaces, but joins its particles and counters to the word before.
+    """
+    hangul = r"\p{Hangul}" if or_hangul else ""
+    return bool(
+        regex.match(rf"[{UNSPACED_SCRIPTS}{hangul}ー\u3001-\u303f\uff01-\uff60]", character)
+    )
 
 
 def _kind(character: str) -> int:
