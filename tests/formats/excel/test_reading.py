@@ -8,7 +8,7 @@ import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 import refree
-from refree.formats.excel import archive
+from refree.formats import office
 from tests.workbooks import (
     CASES,
     JOB,
@@ -132,7 +132,7 @@ def test_a_huge_part_is_refused_whatever_size_the_archive_states():
     assert_refused_in_little_memory(path, "200 times its size")
     data = bytearray(path.read_bytes())
     stated_size = data.rindex(b"PK\x01\x02") + 24
-    for size, message in ((1000, "not a whole"), (3000 * archive.MB, "limit of 2,000 MB")):
+    for size, message in ((1000, "not a whole"), (3000 * office.MB, "limit of 2,000 MB")):
         struct.pack_into("<I", data, stated_size, size)
         path.write_bytes(data)
         assert_refused_in_little_memory(path, message)

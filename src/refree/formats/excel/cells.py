@@ -9,7 +9,8 @@ from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape
 
 from refree.errors import OutputError
-from refree.formats.excel.archive import MAX_STRINGS_BYTES, Archive, local_name
+from refree.formats.excel.archive import MAX_STRINGS_BYTES, Archive
+from refree.formats.office import local_name
 
 MAX_CHARACTERS = 32_767
 

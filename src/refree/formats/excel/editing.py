@@ -7,13 +7,9 @@ from typing import IO
 from xml.sax.saxutils import quoteattr
 
 from refree.errors import OutputError
-from refree.formats.excel.archive import (
-    MAX_PART_BYTES,
-    MAX_SHEET_BYTES,
-    Archive,
-    relationships_part,
-)
+from refree.formats.excel.archive import MAX_SHEET_BYTES, Archive
 from refree.formats.excel.cells import xml_text
+from refree.formats.office import MAX_PART_BYTES, relationships_part
 from refree.formats.xml_text import Node, XmlText
 
 WORKBOOK_TYPES = {

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
-from refree.formats.excel.archive import MAX_SHEET_BYTES, Archive, local_name
+from refree.formats.excel.archive import MAX_SHEET_BYTES, Archive
 from refree.formats.excel.areas import LAST_COLUMN, LAST_ROW, Area, column_of
 from refree.formats.excel.cells import CellReader, is_true
+from refree.formats.office import local_name
 
 # LibreOffice's sheets used to end here. A setting that reaches it is for the rest of the sheet.
 _FAR_COLUMN = 1024

@@ -8,13 +8,14 @@ from typing import IO
 from refree._util.progress import note
 from refree.errors import InputError
 from refree.formats.excel import review_list
-from refree.formats.excel.archive import Archive, local_name
+from refree.formats.excel.archive import Archive
 from refree.formats.excel.cells import CellReader, is_true, unescaped
 from refree.formats.excel.editing import Copy, serialised
 from refree.formats.excel.new_columns import MARKER, NewColumns
 from refree.formats.excel.segments import Header, Segments, likeliest_header
 from refree.formats.excel.sheets import Sheet, Tab, read_sheet
 from refree.formats.format import Format
+from refree.formats.office import local_name
 from refree.formats.rows import Opening, Origin, Result, Row, find_column, missing_column
 from refree.formats.streams import PathLike
 
