@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from refree._util.version import __version__
 from refree.errors import InputError, ModelError, OutputError, RefreeError, TranslatorError
-from refree.records import Arc, Bracket, Estimate, Span
+from refree.records import Arc, Bracket, ErrorSpan, Estimate, Sentence, Span
 
 if TYPE_CHECKING:
     from refree.formats.lines import read_aligned
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Arc",
     "Bracket",
+    "ErrorSpan",
     "Estimate",
     "InputError",
     "Model",
@@ -41,6 +42,7 @@ __all__ = [
     "Parser",
     "QuestFiles",
     "RefreeError",
+    "Sentence",
     "Span",
     "TranslatorError",
     "__version__",

@@ -12,6 +12,7 @@ OTHER_SIDE: dict[Side, Side] = {"source": "target", "target": "source"}
 Severity = Literal["error", "warning"]
 
 MAX_CHARACTERS = 100_000
+RISK_DECIMALS = 3
 
 # What a model may read of a segment.
 SOURCE, TARGET = SIDES
@@ -63,13 +64,21 @@ class Segment(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """Doubtful words of a target, where `target[start:end] == text`."""
+    """Words that are likely wrong: `target[start:end] == text`, or `source` for an omission."""
 
     start: int
     end: int
     text: str
     probability: float
     """That the words are in error."""
+
+
+@dataclass(frozen=True, slots=True)
+class ErrorSpan(Span):
+    """Words of a translation that are likely wrong, with the kind of error in MQM's terms."""
+
+    severity: Literal["minor", "major"]
+    category: Literal["accuracy", "fluency"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +122,27 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
+class Sentence:
+    """Sentences of a source with those that translate them. A side with none has start == end."""
+
+    source_start: int
+    source_end: int
+    target_start: int
+    target_end: int
+    score: float
+    """From 0 to 100, by the model's network and before any check."""
+    risk: float
+
+
+class Locations(NamedTuple):
+    """Where in a segment the errors are: the fields of `Estimate` that `spans=True` asks for."""
+
+    spans: list[Span]
+    omissions: list[Span] | None = None
+    sentences: list[Sentence] | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Estimate:
     """A score on the training labels' scale with its 90% interval; None if not scored."""
 
@@ -122,6 +152,12 @@ class Estimate:
     flags: list[str]
     spans: list[Span] | None = None
     """None unless asked for."""
+    risk: float | None = None
+    """The probability of a major error of meaning. None if not scored, or the model gives none."""
+    omissions: list[Span] | None = None
+    """What the target leaves out of the source. It comes with `spans`, from a model with risk."""
+    sentences: list[Sentence] | None = None
+    """Likewise; empty unless the segment has several groups of sentences."""
 
 
 def in_batches(

@@ -6,9 +6,9 @@ import pytest
 from refree.checks import TRANSLATION_CHECKS, Check, review
 from refree.checks.check import MODERATE, NO_CAP, Fault, quoted
 from refree.checks.glossary import Glossary
-from refree.checks.shared.offsets import TrackedText
 from refree.formats.localisation.glossaries import read_glossary
 from refree.records import Excerpt, Finding, Segment
+from refree.text.offsets import TrackedText
 
 FERRY = "The ferry leaves the harbour early, so we should buy our tickets tonight."
 TERMS = [

@@ -5,10 +5,10 @@ from typing import Any, TypeVar
 
 from refree.checks.glossary import Glossary
 from refree.checks.shared.character_counts import CharacterCounts
-from refree.checks.shared.offsets import Range, TrackedText
 from refree.checks.shared.terms import TermUse, without_names
 from refree.records import SIDES, Segment, Side
 from refree.text.language_tags import Tags, language_of
+from refree.text.offsets import Range, TrackedText
 
 _Result = TypeVar("_Result")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from refree.checks.batch import Batch
-from refree.checks.shared.offsets import Range
 from refree.records import Severity
+from refree.text.offsets import Range
 
 # Ceilings: the best that a row may score, as a share of the scale from its worst end.
 WORST = 0.0
@@ -56,6 +56,8 @@ class Check:
     """Whether its faults are dropped in a row that has an empty side."""
     blames_target: bool = True
     """False if the flag says nothing against the translation, so a fine copy remains one."""
+    changes_meaning: bool = True
+    """Whether a fault that caps the score is an error of meaning, and so raises `risk`."""
     finds_fine_copies: bool = False
     """Whether its rule also yields `FineCopy`, which raises a score."""
     can_be_overruled: bool = True

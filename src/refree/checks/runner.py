@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from refree.checks.batch import Batch
 from refree.checks.check import NO_CAP, Check, Fault, FineCopy
 from refree.checks.glossary import Glossary
-from refree.checks.shared.offsets import Range
 from refree.checks.verdict import Verdict
 from refree.records import Excerpt, Finding, Segment, Side
 from refree.text.language_tags import Tags
+from refree.text.offsets import Range
 
 _CLEAN = Verdict()
 _FINE_COPY = Verdict(fine_as_copy=True)

@@ -4,11 +4,18 @@ from collections.abc import Collection, Sequence
 
 from refree._util.arrays import Array
 from refree.checks import TRANSLATION_CHECKS, Check, Verdict
+from refree.records import RISK_DECIMALS
 from refree.scale import Scale
 
 FINE_COPY = "nothing-to-translate"
 
 _FINE_COPY_FLOOR = 0.92
+_FINE_COPY_RISK = 0.02
+# The higher a rule's ceiling, the less sure it is: one of 0.5 leaves a risk of at least 0.9.
+_DOUBT_PER_CEILING = 0.2
+_ERRORS_OF_MEANING = frozenset(
+    check.flag for check in TRANSLATION_CHECKS if check.changes_meaning and check.ceiling < 1
+)
 _ROWS_TO_OVERRULE = 3
 
 
@@ -27,7 +34,7 @@ def bounded(score: float, verdict: Verdict, scale: Scale, rules: Collection[str]
     if verdict.ceiling < 1:
         obeyed = any(flag in rules for flag in verdict.flags)
         return worse(score, scale.at(verdict.ceiling)) if obeyed else score
-    if verdict.fine_as_copy and FINE_COPY in rules:
+    if is_fine_copy(verdict, rules):
         return better(score, scale.at(_FINE_COPY_FLOOR))
     return score
 
@@ -41,6 +48,21 @@ def bounded_estimate(
         shift = bounded(score, verdict, scale, rules) - score
         score, low, high = scale.clip([score + shift, low + shift, high + shift]).tolist()
     return round(score, scale.decimals), round(low, scale.decimals), round(high, scale.decimals)
+
+
+def bounded_risk(risk: float, verdict: Verdict, rules: Collection[str]) -> float:
+    """Return the risk, rounded. An error of meaning raises it, and a fine copy lowers it."""
+    if verdict.ceiling < 1:
+        errors = {finding.flag for finding in verdict.findings if finding.severity == "error"}
+        if any(flag in rules for flag in errors & _ERRORS_OF_MEANING):
+            risk = 1 - (1 - risk) * _DOUBT_PER_CEILING * verdict.ceiling
+    elif is_fine_copy(verdict, rules):
+        risk = min(risk, _FINE_COPY_RISK)
+    return round(risk, RISK_DECIMALS)
+
+
+def is_fine_copy(verdict: Verdict, rules: Collection[str]) -> bool:
+    return verdict.fine_as_copy and FINE_COPY in rules
 
 
 def rules_borne_out(

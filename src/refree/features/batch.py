@@ -8,7 +8,7 @@ import numpy as np
 
 from refree._util.arrays import Array
 from refree.features.parsed import ParseBatch
-from refree.neural.inference import Predictions
+from refree.neural.predictions import Predictions
 from refree.records import SIDES, Segment, Side, Translation
 from refree.resources.index import Index
 from refree.resources.language_model import LanguageModel, SentenceScores

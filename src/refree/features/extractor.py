@@ -17,8 +17,9 @@ from refree.features.batch import Batch
 from refree.features.families import FAMILIES
 from refree.features.family import Column, Part
 from refree.learning.feature_table import FeatureTable
-from refree.neural.inference import Predictions, predict
+from refree.neural.inference import predict
 from refree.neural.network import NETWORK, Network
+from refree.neural.predictions import Predictions
 from refree.neural.runnable import Runnable
 from refree.records import PARSER_SCORE, SIDES, Segment, in_batches
 from refree.resources.resource import Resources

@@ -31,13 +31,13 @@ class RowLanguages:
         self._noted: set[str] = set()
 
     def of(self, row: Row) -> Tags | None:
-        """Return None if the row and its file name none, or the target's is not known.
+        """Return None if the target's is not known.
 
         The source's is "" if a table names only the target's.
         """
         named = row.languages or _in_columns(row)
         if named is None:
-            return None
+            return self._given if self._given[1] else None
         own = standard_tag(named[0]), standard_tag(named[1])
         if not row.languages and any(
             cell.strip() and not tag for cell, tag in zip(named, own, strict=True)

@@ -11,7 +11,7 @@ from refree._util.arrays import Array
 from refree._util.progress import note
 from refree._util.threads import one_blas_thread
 from refree.checks.glossary import Glossary
-from refree.checks.score_caps import bounded_estimate
+from refree.checks.score_caps import bounded_estimate, bounded_risk, is_fine_copy
 from refree.errors import InputError
 from refree.features.extractor import Extracted
 from refree.formats.inputs import Data
@@ -22,7 +22,7 @@ from refree.formats.rows import Row
 from refree.formats.tables.quest import QuestFiles
 from refree.model.cluster import map_on_cluster
 from refree.options import ScoringOptions
-from refree.records import SIDES, Estimate, Segment, Span, in_batches
+from refree.records import SIDES, Estimate, Locations, Segment, in_batches
 from refree.tasks import find_task, refuse_foreign_options
 from refree.tasks.protocol import Task
 from refree.text.language_tags import Tags, language_of, parse_tags
@@ -89,6 +89,10 @@ class Scorer:
     def task(self) -> Task:
         return find_task(self.model.task)
 
+    @property
+    def gives_risk(self) -> bool:
+        return self.task.gives_risk(self.model.extractor)
+
     def score(self, data: Data) -> Iterator[Scored]:
         """Yield each row of an input with its estimate, holding only a few batches at a time."""
         return self.score_rows(self.read(data))
@@ -125,6 +129,8 @@ class Scorer:
         extractor, reading = self.model.extractor, self.reading
         numbers, uses_alternatives = extractor.numbers, extractor.uses_alternatives
         pairs = ((row, reading.segment(row, numbers, uses_alternatives)) for row in rows)
+        if own := self.model.language_pair:
+            pairs = ((row, one._replace(languages=one.languages or own)) for row, one in pairs)
         translated = with_every_translation(pairs, extractor.resources, reading, self.threads)
         return extractor.extract(in_batches(translated), self.threads, self.device)
 
@@ -136,14 +142,14 @@ class Scorer:
         self._say_if_uncalibrated(batch.segments)
         verdicts = model.review(batch.segments, self.reading.langs, self.glossary)
         lacks_input = batch.lacking.tolist()
+        risks = self._risks(batch)
         for position, (row, segment) in enumerate(zip(batch.tags, batch.segments, strict=True)):
-            spans: list[Span] | None = [] if self.spans else None
             if skip := row.skip or self._reason_to_skip(row, segment):
-                yield Estimate(None, None, None, [skip], spans)
+                yield self._located(Estimate(None, None, None, [skip]))
                 continue
             if failure := task.failure(segment):
                 worst = model.scale.worst
-                yield Estimate(worst, worst, worst, [failure], spans)
+                yield self._located(Estimate(worst, worst, worst, [failure]))
                 continue
             verdict = verdicts[position]
             flags = list(verdict.flags)
@@ -151,10 +157,27 @@ class Scorer:
                 flags.append("missing-input")
             if position in unfamiliar:
                 flags.append(unfamiliar[position])
-            if self.spans:
-                spans = task.spans(model.extractor, batch, position, self.device)
             figures = bounded_estimate(predicted[position], verdict, model.scale, model.rules)
-            yield Estimate(*figures, flags, spans)
+            risk = bounded_risk(risks[position], verdict, model.rules) if risks else None
+            found = None
+            # To the network, a target that rightly repeats its source is untranslated.
+            if self.spans and not (risks and is_fine_copy(verdict, model.rules)):
+                found = task.locations(model.extractor, batch, position, self.device)
+            yield self._located(Estimate(*figures, flags, risk=risk), found)
+
+    def _risks(self, batch: Extracted[Row]) -> list[float] | None:
+        if not self.gives_risk:
+            return None
+        predictions = batch.views.predictions
+        assert predictions and predictions.risks is not None
+        return predictions.risks.tolist()
+
+    def _located(self, estimate: Estimate, found: Locations | None = None) -> Estimate:
+        """Add the fields that `spans` asks for, which are empty lists if nothing was found."""
+        if not self.spans:
+            return estimate
+        found = found or (Locations([], [], []) if self.gives_risk else Locations([]))
+        return replace(estimate, **found._asdict())
 
     def _check_languages(self, tags: Tags) -> None:
         """Refuse a language pair other than the one that the model was trained for."""

@@ -6,6 +6,9 @@ from refree._util.storage import stored
 
 ERROR_TAG = "bad"
 """The subword output from which error spans are made."""
+# Further outputs that every network with a calibration has.
+MAJOR_TAG, ACCURACY_TAG, OMITTED_TAG = "major", "accuracy", "omitted"
+CHANGED = "changed"
 
 
 @stored("network-heads")

@@ -11,10 +11,16 @@ from refree._util.storage import stored
 from refree.neural.architecture import Inputs, Operations, Shape, Tensor, run
 from refree.neural.calibration import Calibration
 from refree.neural.entailment import ENTAILMENT_OUTPUTS, Entailment
-from refree.neural.heads import ERROR_TAG, FIRST_HEADS, Heads
+from refree.neural.heads import (
+    ACCURACY_TAG,
+    CHANGED,
+    ERROR_TAG,
+    FIRST_HEADS,
+    MAJOR_TAG,
+    OMITTED_TAG,
+    Heads,
+)
 from refree.neural.runnable import Runnable, Weights
-from refree.neural.spans import error_spans
-from refree.records import Span
 
 PRETRAINED = ("base", "lite")
 NETWORK = "network"
@@ -43,6 +49,15 @@ class Network(Runnable):
         require(
             self.heads.sentence and {len(b) - 1 for b in blends} == {len(self.sentence_outputs)},
             "the network's blend does not fit its outputs",
+        )
+        require(
+            self.calibration is None
+            or (
+                {MAJOR_TAG, ACCURACY_TAG} <= self.heads.target.keys()
+                and OMITTED_TAG in self.heads.source
+                and CHANGED in self.heads.sentence
+            ),
+            "the network lacks an output that goes with its calibration",
         )
 
     @property
@@ -75,7 +90,3 @@ class Network(Runnable):
         if self.entailment:
             self.entailment.prepare(device, cache)
         return super().prepare(device, cache)
-
-    def spans(self, target: str, probabilities: Array, device: str) -> list[Span]:
-        offsets = self.runtime(device).subwords.offsets(target)
-        return error_spans(target, offsets, probabilities, self.span_threshold)

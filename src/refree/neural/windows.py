@@ -1,6 +1,6 @@
 """Cut a long pair into windows whose two sides translate each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -70,6 +70,14 @@ def windows(source: Text, target: Text, subwords: Subwords, words: Words) -> lis
         return list(halve(whole))
 
 
+def cut_text(text: Text, parts: Sequence[slice], subwords: Subwords) -> list[str]:
+    """Return the text of each of its windows, given their subwords."""
+    if len(parts) == 1:
+        return [text.text]
+    starts = [*(start for start, _ in subwords.offsets(text.text)), len(text.text)]
+    return [text.text[starts[part.start] : starts[part.stop]].strip() for part in parts]
+
+
 def _is_clean(parts: list[_Part], cuts: tuple[int, ...]) -> bool:
     """Whether the cut is between sentences on both sides, and at a similar proportion."""
     shares = []
@@ -99,10 +107,7 @@ def _best_cut(longer: _Part, shorter: _Part, words: Words) -> tuple[int, int]:
     # The shorter side is searched more widely, as the two drift apart in a long text.
     own = _middle(len(ids), _REACH)
     others = _middle(len(other_ids), min(_REACH * 3 // 2 + len(other_ids) // 20, _MOST_REACH))
-    cosines = _directions(words[ids[own]]) @ _directions(words[other_ids[others]]).T
-    similarity = np.exp(_SHARPNESS * cosines)
-    # A subword that is similar to many others, such as "the", links to none of them.
-    links = similarity**2 / (similarity.sum(axis=1, keepdims=True) * similarity.sum(axis=0))
+    links = subword_links(ids[own], other_ids[others], words)
     # Chance links would pull the cut towards an end, where there are fewer to break.
     links -= _CHANCE_SHARE * np.outer(links.sum(axis=1), links.sum(axis=0)) / (links.sum() + 1e-9)
     before = np.pad(links.cumsum(axis=0).cumsum(axis=1), (1, 0))
@@ -113,6 +118,14 @@ def _best_cut(longer: _Part, shorter: _Part, words: Words) -> tuple[int, int]:
     merits[np.abs(shares[:, 0] - 0.5) > 0.35] = merits[:, others == 0] = -np.inf
     cut, other_cut = np.unravel_index(merits.argmax(), merits.shape)
     return int(own[cut]), int(others[other_cut])
+
+
+def subword_links(ids: Array, other_ids: Array, words: Words) -> Array:
+    """Return (subword, other subword): near 1 where each is clearly the other's nearest."""
+    cosines = _directions(words[ids]) @ _directions(words[other_ids]).T
+    similarity = np.exp(_SHARPNESS * cosines)
+    # A subword that is similar to many others, such as "the", links to none of them.
+    return similarity**2 / (similarity.sum(axis=1, keepdims=True) * similarity.sum(axis=0))
 
 
 def _middle(length: int, reach: int) -> Array:

@@ -16,7 +16,7 @@ from refree.formats.treebanks.parses import ParseReading, holds_trees
 from refree.learning.totals import TotalError
 from refree.metrics.gold import Gold
 from refree.metrics.parse_scores import ParseScores, score_parses, with_labels
-from refree.records import Segment, Span
+from refree.records import Locations, Segment
 from refree.resources.annotation_scheme import SCHEME
 from refree.scale import Scale
 from refree.syntax.trees.words import Words
@@ -89,10 +89,13 @@ class ParseTask:
         is_unknown = extractor.resources[SCHEME].rows_with_unknown_labels(parsed.parses)
         return dict.fromkeys(np.flatnonzero(is_unknown).tolist(), "unknown-labels")
 
-    def spans(
+    def gives_risk(self, extractor: Extractor) -> bool:
+        return False
+
+    def locations(
         self, extractor: Extractor, batch: Extracted[Row], position: int, device: str
-    ) -> list[Span]:
-        return likely_errors(batch.views.parsed, position)
+    ) -> Locations:
+        return Locations(likely_errors(batch.views.parsed, position))
 
 
 TASK = ParseTask()

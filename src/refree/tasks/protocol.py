@@ -12,7 +12,7 @@ from refree.formats.reading import Reading
 from refree.formats.rows import Result, Row
 from refree.learning.totals import TotalError
 from refree.metrics.gold import Gold
-from refree.records import Segment, Span
+from refree.records import Locations, Segment
 from refree.scale import Scale
 from refree.tasks.labelled_rows import Labelled, LabelRequest
 
@@ -77,7 +77,10 @@ class Task(Protocol):
     ) -> Mapping[int, str]:
         """Flag the rows, by position, that are unlike the training rows, or refuse the batch."""
 
-    def spans(
+    def gives_risk(self, extractor: Extractor) -> bool:
+        """Whether its estimates have `risk`, and with spans, `omissions` and `sentences`."""
+
+    def locations(
         self, extractor: Extractor, batch: Extracted[Row], position: int, device: str
-    ) -> list[Span]:
-        """Return the units of one segment that are probably wrong."""
+    ) -> Locations:
+        """Return the parts of one segment that are probably wrong."""

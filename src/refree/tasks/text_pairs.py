@@ -12,7 +12,8 @@ from refree.formats.rows import Row
 from refree.learning.splits import link_groups
 from refree.metrics.gold import Gold
 from refree.metrics.post_edit_scores import HTER, EditRate, edit_rates, with_edit_rates
-from refree.records import Segment, Span
+from refree.neural.error_locations import error_locations
+from refree.records import Locations, Segment, Span
 from refree.scale import Scale
 from refree.tasks.labelled_rows import (
     LEAST_ROWS,
@@ -38,6 +39,8 @@ class TextPairTask:
     example: tuple[str, str] | None
     options: frozenset[str] = PAIR_OPTIONS
     may_share_language: bool = False
+    has_errors: bool = False
+    """Whether a difference in meaning is an error, which has a risk and a severity."""
     spans_remedy: str = (
         "it has no pretrained network. Use base, lite or a model trained with `auto`."
     )
@@ -108,11 +111,18 @@ class TextPairTask:
     ) -> Mapping[int, str]:
         return {}
 
-    def spans(
+    def gives_risk(self, extractor: Extractor) -> bool:
+        network = extractor.network
+        return self.has_errors and network is not None and network.calibration is not None
+
+    def locations(
         self, extractor: Extractor, batch: Extracted[Row], position: int, device: str
-    ) -> list[Span]:
+    ) -> Locations:
         network, predictions = extractor.network, batch.views.predictions
         assert network and predictions
-        return network.spans(
-            batch.segments[position].target, predictions.target_errors[position], device
+        found = error_locations(network, predictions, position, batch.segments[position], device)
+        if self.has_errors:
+            return found
+        return Locations(
+            [Span(one.start, one.end, one.text, one.probability) for one in found.spans]
         )

@@ -8,4 +8,5 @@ TASK = TextPairTask(
     checks=TRANSLATION_CHECKS,
     example=("Good morning, 1.", "Guten Morgen, 1."),
     options=PAIR_OPTIONS | {"glossary"},
+    has_errors=True,
 )

@@ -8,8 +8,8 @@ from refree.checks.batch import Batch
 from refree.checks.check import MODERATE, NO_CAP, Check, Fault, difference
 from refree.checks.shared.literals import MARKUP_PATTERN
 from refree.checks.shared.numerals import Numeral, numerals_in, spelled_values, with_plain_decimals
-from refree.checks.shared.offsets import Range, TrackedText
 from refree.checks.shared.scripts import DIGIT
+from refree.text.offsets import Range, TrackedText
 
 _WRITTEN = re.compile(r"\d+(?:[.,]\d+)*+(?:\s?[^\W\d]{0,2}?(?:ill|ил|[万萬亿億])\w{0,4})?")
 # A translator may convert these to the reader's own measures.

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from refree.checks.batch import Batch
 from refree.checks.check import MODERATE, NO_CAP, Check, Fault, difference
-from refree.checks.shared.literals import ADDRESS, PRINTF
-from refree.checks.shared.offsets import Range, TrackedText, surplus
+from refree.checks.shared.literals import ADDRESS
 from refree.checks.shared.scripts import MARKUP
+from refree.text.markup import PRINTF
+from refree.text.offsets import Range, TrackedText, surplus
 
 _NAMED = re.compile(
     r"%[A-Z][A-Z_\d]{1,40}%|\$\([A-Za-z_]\w{0,60}\)|(?<![\w$])\$(?:[a-z_]\w{2}|[A-Z_]{4})\w*"

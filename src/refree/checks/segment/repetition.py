@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from refree.checks.batch import Batch
 from refree.checks.check import FAILURE, MODERATE, NO_CAP, SEVERE, Check, Fault, quoted
 from refree.checks.shared.character_counts import GRAM, CharacterCounts
-from refree.checks.shared.offsets import Range
 from refree.checks.shared.scripts import DIGIT, INVISIBLE, WEIGHTS, kinds_of
 from refree.text.characters import code_points
+from refree.text.offsets import Range
 
 # A lead is a place that may be in a loop. Each costs a pass over its text, so only the longest
 # few are followed.

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 
 from refree.checks.batch import Batch
 from refree.checks.check import MODERATE, NO_CAP, Check, Fault, difference, quoted
-from refree.checks.shared.literals import TAG
-from refree.checks.shared.offsets import Range, surplus
 from refree.checks.shared.scripts import MARKUP
+from refree.text.markup import TAG, is_markup_tag
+from refree.text.offsets import Range, surplus
 
-# Alone and without attributes, any other name is likely prose, as in "Usage: copy <file>".
-_STANDALONE = re.compile(r"[biup]|br|hr|li|td|tr|em|div|span|strong|h[1-6]|\d+", re.IGNORECASE)
 # XLIFF tools add these to one side, to annotate segments and terms.
 _ANNOTATION = "mrk"
 _SPACED_TAG = re.compile(r"< ?(/?) ?(\w[^<>]{0,200}?) ?(/?) ?>")
@@ -50,9 +48,8 @@ def _compare(row: int, source: str, target: str) -> Fault | None:
 def _tags(matches: list[re.Match[str]], closed: set[str]) -> _Tags:
     tags: _Tags = []
     for match in matches:
-        slash, name, attributes, empty = match.groups("")
-        is_tag = empty or "=" in attributes or name.lower() in closed or _STANDALONE.fullmatch(name)
-        if is_tag and name != _ANNOTATION:
+        slash, name, attributes, _ = match.groups("")
+        if is_markup_tag(match, closed) and name != _ANNOTATION:
             identity = sorted(_KEPT_ATTRIBUTE.findall(attributes))
             tags.append(((slash, name.lower(), *identity), match.span()))
     return tags
@@ -76,4 +73,5 @@ CHECK = Check(
     ceiling=MODERATE,
     message="a tag was lost, added or broken",
     find=find,
+    changes_meaning=False,
 )

@@ -18,7 +18,6 @@ from refree.checks.shared.language_identification import (
     reads_as,
 )
 from refree.checks.shared.literals import is_statement, literals_in
-from refree.checks.shared.offsets import Range
 from refree.checks.shared.words import (
     EVERYDAY,
     PARTICLES,
@@ -28,6 +27,7 @@ from refree.checks.shared.words import (
     words_of,
 )
 from refree.text.languages import Languages
+from refree.text.offsets import Range
 
 _SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\bCo)(?<!\bCorp)(?<!\.\w)[.!?。！？।؟]\W?$")
 # What a locale may change in a copy.

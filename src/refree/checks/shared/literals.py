@@ -2,18 +2,13 @@
 
 import re
 
-from refree.checks.shared.offsets import TrackedText
+from refree.text.markup import PRINTF, TAG
+from refree.text.offsets import TrackedText
 
 # Every repeat is bounded or starts only where a token does, which keeps a search linear.
 ADDRESS = re.compile(
     r"\b(?:[A-Za-z]{2,8}://|www\.)[!#-&(-;=?-~]+"
     r"|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
-    re.ASCII,
-)
-TAG = re.compile(r"<(/?)([A-Za-z][\w:.-]{0,40}|\d{1,3})(\s[^<>]{0,2000}?)?(/?)>", re.ASCII)
-PRINTF = re.compile(
-    r"%(?:(?P<name>\(\w{1,60}\))|\d{1,2}\$)?[-+#0']{0,3}(?:\d{1,3}|\*(?:\d\$)?)?"
-    r"(?:\.(?:\d{1,3}|\*(?:\d\$)?))?(?:hh|ll|[hlLqjzt])?(?P<type>[diouxXeEfFgGcspr@])",
     re.ASCII,
 )
 ENTITY = re.compile(r"&#?\w{1,10};", re.ASCII)

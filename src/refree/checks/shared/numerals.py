@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from refree.checks.shared.offsets import TrackedText
+from refree.text.offsets import TrackedText
 
 _SCALES = (
     (r"万亿|萬億|兆|조|trillion|trilli|трлн|триллион|tn\b", (1e12, 1e18)),

@@ -8,8 +8,8 @@ from unicodedata import normalize
 
 import regex
 
-from refree.checks.shared.offsets import Range, TrackedText
 from refree.text.characters import UNSPACED_SCRIPTS
+from refree.text.offsets import Range, TrackedText
 
 _WORD = regex.compile(rf"(?V1)[{UNSPACED_SCRIPTS}]|[\w--[{UNSPACED_SCRIPTS}]]+[+#]*")
 _SOURCE_ENDINGS = ("", "s", "es", "e", "en", "n")

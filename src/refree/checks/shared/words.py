@@ -3,8 +3,8 @@
 import regex
 
 from refree.checks.shared.literals import without_literals
-from refree.checks.shared.offsets import Range
 from refree.text.characters import UNSPACED_SCRIPTS
+from refree.text.offsets import Range
 
 _SPACED_WORD = (
     rf"[\p{{L}}--[{UNSPACED_SCRIPTS}]][[\p{{L}}\p{{M}}\u200c\u200d]--[{UNSPACED_SCRIPTS}]]*+"

@@ -15,9 +15,9 @@ def _columns(batch: Batch) -> Iterator[Column]:
     yield Column(
         "score", "the network's score, from 0 to 100, before any check", predictions.scores
     )
-    heads = batch.resources[NETWORK].heads
+    meanings = batch.resources[NETWORK].sentence_outputs
     sentence = predictions.outputs["sentence"].T
-    for (name, meaning), values in zip(heads.sentence.items(), sentence, strict=True):
+    for (name, meaning), values in zip(meanings.items(), sentence, strict=True):
         yield Column(name, f"predicted {meaning}", values)
     errors = np.array([(row.sum(), row.max(initial=0)) for row in predictions.target_errors])
     yield Column(

@@ -1,4 +1,4 @@
-"""Ranges of a text, and how to follow them through the substitutions that a rule makes."""
+"""Ranges of a text, and how to follow them through the substitutions made in it."""
 
 import re
 from bisect import bisect_left, bisect_right
