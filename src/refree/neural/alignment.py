@@ -6,21 +6,26 @@ holds for numbers, names and many translations. Where links are few, lengths dec
 """
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from refree._util.arrays import Array
 from refree.neural.windows import Text, subword_links
 from refree.neural.word_table import Words
+from refree.text.alignment import (
+    Costs,
+    Group,
+    Place,
+    RectangleSums,
+    align_in_stretches,
+    running_total,
+    search,
+    settled,
+)
 from refree.text.sentences import may_be_clause
 
-# The sentences that a step takes from the source and from the target. (0, 1) is searched apart.
-_STEPS = np.array(
-    [(1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (2, 3), (3, 2), (1, 4), (4, 1), (1, 0)]
-)
-_SKIP_TARGET = len(_STEPS)
 _SHIFTS = np.array([(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1)])
 
 # Chosen on paragraphs of multi-way text, which experiments/sentence_alignment.py measures.
@@ -42,24 +47,6 @@ _MOST_SENTENCES = 256
 _MOST_SUBWORDS = 6000
 _SUBWORDS_READ = 150
 
-_Place = int | Array
-
-
-class Group(NamedTuple):
-    """Sentences that translate each other, as ranges of their numbers. One side may be empty."""
-
-    source_start: int
-    source_end: int
-    target_start: int
-    target_end: int
-
-    @property
-    def is_one_sided(self) -> bool:
-        return self.source_start == self.source_end or self.target_start == self.target_end
-
-    def joined(self, later: "Group") -> "Group":
-        return Group(self.source_start, later.source_end, self.target_start, later.target_end)
-
 
 def align(sources: Sequence[Text], targets: Sequence[Text], words: Words) -> list[Group]:
     """Return groups in order, which hold every sentence of both sides once."""
@@ -70,23 +57,14 @@ def align(sources: Sequence[Text], targets: Sequence[Text], words: Words) -> lis
     if max(mean_sizes) > _MOST_SENTENCE_RATIO * min(mean_sizes):
         # One side's sentences were not found, as it has little punctuation.
         return [Group(0, len(sources), 0, len(targets))]
-    groups: list[Group] = []
-    row = column = 0
-    while row < len(sources) and column < len(targets):
+
+    def align_from(row: int, column: int) -> list[Group]:
         source_part, target_part = _stretch(sources, row), _stretch(targets, column)
-        source_goes_on = row + len(source_part) < len(sources)
-        target_goes_on = column + len(target_part) < len(targets)
+        goes_on = row + len(source_part) < len(sources), column + len(target_part) < len(targets)
         evidence = _Evidence(source_part, target_part, words)
-        found = evidence.best_groups(ratio, source_goes_on, target_goes_on)
-        if source_goes_on or target_goes_on:
-            # The later groups were chosen without what follows them.
-            found = found[: len(found) // 2 + 1]
-        shift = (row, row, column, column)
-        groups += (Group(*map(int.__add__, group, shift)) for group in found)
-        row, column = groups[-1].source_end, groups[-1].target_end
-    groups += (Group(n, n + 1, column, column) for n in range(row, len(sources)))
-    groups += (Group(len(sources), len(sources), n, n + 1) for n in range(column, len(targets)))
-    return groups
+        return settled(evidence.best_groups(ratio, goes_on), goes_on)
+
+    return align_in_stretches(len(sources), len(targets), align_from)
 
 
 def _stretch(sentences: Sequence[Text], start: int) -> Sequence[Text]:
@@ -106,10 +84,10 @@ class _Side:
         self.rarity = holds[distinct].sum(axis=0) ** -0.5
         self.weights = holds * self.rarity
         """(sentence, subword)"""
-        self.sizes = _running_total(self.weights @ self.rarity)
+        self.sizes = running_total(self.weights @ self.rarity)
         self.is_clause = [may_be_clause(sentence.text) for sentence in sentences]
         # Characters are the steadier measure, and subwords have about one scale in all languages.
-        characters = _running_total([len(sentence.text) for sentence in sentences])
+        characters = running_total([len(sentence.text) for sentence in sentences])
         subwords = sum(len(sentence.ids) for sentence in sentences)
         self.lengths = characters * max(subwords, 1) / characters[-1]
 
@@ -126,18 +104,17 @@ class _Evidence:
         shared -= chance
         of_sources = source.weights @ (links @ target.rarity)
         of_targets = target.weights @ (source.rarity @ links)
-        self._source_most = _running_total(of_sources - chance.max(axis=1))
-        self._target_most = _running_total(of_targets - chance.max(axis=0))
-        self._links = np.zeros((len(sources) + 1, len(targets) + 1))
-        self._links[1:, 1:] = shared.cumsum(axis=0, dtype=float).cumsum(axis=1)
+        self._source_most = running_total(of_sources - chance.max(axis=1))
+        self._target_most = running_total(of_targets - chance.max(axis=0))
+        self._links = RectangleSums(shared)
         self._link_rate = max(
             shared.max(axis=1).sum() / max(source.sizes[-1], 1),
             shared.max(axis=0).sum() / max(target.sizes[-1], 1),
         )
 
-    def best_groups(self, ratio: float, source_goes_on: bool, target_goes_on: bool) -> list[Group]:
+    def best_groups(self, ratio: float, goes_on: tuple[bool, bool]) -> list[Group]:
         """`ratio` is a first guess at the length of a target over that of its source."""
-        groups = self._search(ratio, source_goes_on, target_goes_on)
+        groups = self._search(ratio, goes_on)
         if all(group == (n, n + 1, n, n + 1) for n, group in enumerate(groups)):
             return groups
         # Lost or added sentences distort the ratio, so it is measured again where lengths agree.
@@ -146,17 +123,13 @@ class _Evidence:
         targets = self._target.lengths[right] - self._target.lengths[left]
         agree = np.abs(targets - ratio * sources) < (targets + ratio * sources) / 3
         ratio = _length_ratio(sources[agree].sum(), targets[agree].sum(), _RATIO_DOUBT / 4)
-        groups = self._search(ratio, source_goes_on, target_goes_on)
+        groups = self._search(ratio, goes_on)
         return self._without_unsure_cuts(self._absorb(groups, ratio), ratio)
 
-    def _merit(
-        self, ratio: float, top: _Place, bottom: _Place, left: _Place, right: _Place
-    ) -> Array:
+    def _merit(self, ratio: float, top: Place, bottom: Place, left: Place, right: Place) -> Array:
         """Return the evidence that these sources and targets translate each other."""
-        source, target, totals = self._source, self._target, self._links
-        links = (
-            totals[bottom, right] - totals[top, right] - totals[bottom, left] + totals[top, left]
-        )
+        source, target = self._source, self._target
+        links = self._links.of(top, bottom, left, right)
         # A subword cannot be linked twice, however often the other side repeats its match.
         links = np.minimum(links, self._source_most[bottom] - self._source_most[top])
         links = np.minimum(links, self._target_most[right] - self._target_most[left])
@@ -171,36 +144,10 @@ class _Evidence:
             - _LENGTH_TAIL * np.log1p(misfit / _LENGTH_TAIL)
         )
 
-    def _search(self, ratio: float, source_goes_on: bool, target_goes_on: bool) -> list[Group]:
-        rows, columns = map(np.arange, self._links.shape)
-        # (row, step, column): where a step that ends in that row and column begins.
-        bottom = rows[:, None, None]
-        top, left = bottom - _STEPS[:, :1], columns - _STEPS[:, 1:]
-        is_outside = (top < 0) | (left < 0)
-        top, left = np.maximum(top, 0), np.maximum(left, 0)
-        merits = self._merit(ratio, top, bottom, left, columns)
-        merits -= _MERGE_COST * (_STEPS.sum(axis=1, keepdims=True) - 2)
-        merits[:, -1] = -_SKIP_COST
-        merits[is_outside] = -np.inf
-
-        skips = _SKIP_COST * columns
-        best = np.tile(-skips, (len(rows), 1))
-        steps = np.full(best.shape, _SKIP_TARGET)
-        for row in rows[1:]:
-            options = best[top[row], left] + merits[row]
-            reached = options.max(axis=0) + skips
-            with_skips = np.maximum.accumulate(reached)
-            steps[row] = np.where(with_skips > reached, _SKIP_TARGET, options.argmax(axis=0))
-            best[row] = with_skips - skips
-
-        # A side that goes on may run out first, wherever the other side has got to.
-        ends = np.full(best.shape, -np.inf)
-        ends[-1, -1] = best[-1, -1]
-        if source_goes_on:
-            ends[-1] = best[-1]
-        if target_goes_on:
-            ends[:, -1] = best[:, -1]
-        return _trace_back(steps, *divmod(int(ends.argmax()), len(columns)))
+    def _search(self, ratio: float, goes_on: tuple[bool, bool]) -> list[Group]:
+        sources, targets = len(self._source.weights), len(self._target.weights)
+        costs = Costs(_MERGE_COST, _SKIP_COST, _SKIP_COST)
+        return search(partial(self._merit, ratio), sources, targets, costs, goes_on)
 
     def _absorb(self, groups: list[Group], ratio: float) -> list[Group]:
         """Join runs of unaligned sentences to a neighbour where they fit, however many they are.
@@ -226,7 +173,7 @@ class _Evidence:
                     kept[-1] = both
                     continue
             kept.append(group)
-        return [part for group in kept for part in _one_by_one(group)]
+        return [part for group in kept for part in group.one_by_one()]
 
     def _is_stray_clause(self, group: Group) -> bool:
         top, bottom, left, right = group
@@ -253,29 +200,6 @@ class _Evidence:
         return kept
 
 
-def _one_by_one(group: Group) -> list[Group]:
-    """Split a run of unaligned sentences into single ones."""
-    if not group.is_one_sided:
-        return [group]
-    top, bottom, left, right = group
-    lost = [Group(start, end, left, left) for start, end in pairwise(range(top, bottom + 1))]
-    return lost or [Group(top, top, start, end) for start, end in pairwise(range(left, right + 1))]
-
-
-def _trace_back(steps: Array, row: int, column: int) -> list[Group]:
-    sizes = [*_STEPS.tolist(), (0, 1)]
-    groups = []
-    while row or column:
-        sources, targets = sizes[steps[row, column]]
-        groups.append(Group(row - sources, row, column - targets, column))
-        row, column = row - sources, column - targets
-    return groups[::-1]
-
-
 def _length_ratio(source: float, target: float, doubt: float) -> float:
     """A short text says little about the ratio, which is then taken to be nearer to 1."""
     return (target + doubt) / (source + doubt)
-
-
-def _running_total(values: Array | list[int]) -> Array:
-    return np.concatenate([[0.0], np.cumsum(values, dtype=float)])
