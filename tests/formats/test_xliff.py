@@ -86,9 +86,9 @@ def test_text_that_either_side_protects_is_left_out_of_both(name, marked, tmp_pa
 
 def test_protected_text_that_the_target_lacks_is_a_lost_tag(tmp_path):
     source = 'Open <mrk mtype="protected">Acme</mrk>'
-    assert one_row(tmp_path, "1.xlf", source, "Öffnen").lost_tags
-    assert one_row(tmp_path, "1.xlf", source, "MyAcme und Acmes").lost_tags
-    assert not one_row(tmp_path, "1.xlf", source, "打开Acme吧").lost_tags
+    assert one_row(tmp_path, "1.xlf", source, "Öffnen").metadata.lost_protected_text == ("Acme",)
+    assert one_row(tmp_path, "1.xlf", source, "MyAcme und Acmes").metadata.lost_protected_text
+    assert not one_row(tmp_path, "1.xlf", source, "打开Acme吧").metadata.lost_protected_text
 
 
 def test_translate_is_inherited_and_the_innermost_wins(tmp_path):

@@ -11,6 +11,7 @@ from refree.errors import InputError
 from refree.formats.inputs import Data, read_rows
 from refree.formats.row_languages import RowLanguages
 from refree.formats.rows import Opening, Row
+from refree.metadata import NO_METADATA
 from refree.records import Segment
 from refree.syntax.trees import is_tree
 
@@ -79,14 +80,14 @@ class Reading(Opening):
 
     def segment(self, row: Row, numbers: Sequence[str] = (), alternatives: bool = False) -> Segment:
         if row.skip:
-            return Segment("", "")
+            return Segment("", "", metadata=row.metadata)
         source, target = map(row.text_to_score, self.text_columns) if self.has_text else ("", "")
         languages = self._languages.of(row)
-        if not (numbers or alternatives or languages or row.lost_tags):
+        if row.metadata is NO_METADATA and not (numbers or alternatives or languages):
             return Segment(source, target)
         others = _alternatives(row) if alternatives else ()
         values = {name: row.number(name, required=False) for name in numbers}
-        return Segment(source, target, others, values, languages=languages, lost_tags=row.lost_tags)
+        return Segment(source, target, others, values, languages=languages, metadata=row.metadata)
 
     def repeat_key(self, row: Row) -> str:
         """Return what repeats of a segment share. A spreadsheet may have changed the spaces."""

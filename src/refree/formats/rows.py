@@ -12,6 +12,7 @@ import orjson
 
 from refree._util.progress import note
 from refree.errors import InputError
+from refree.metadata import NO_METADATA, Metadata
 from refree.records import Segment
 
 # Other names that a column is found under, COMET's among them.
@@ -102,7 +103,7 @@ class Row:
     """Why it cannot be scored, as a flag."""
     languages: tuple[str, str] | None = None
     """As its file gives them, with "" for one that it does not."""
-    lost_tags: bool = False
+    metadata: Metadata = NO_METADATA
     anchor: Any = None
     """Its place in its document, or the cells of a ragged row."""
     raw: str | None = None

@@ -57,7 +57,7 @@ def hide_protected_text(row: Row, source: Content, target: Content) -> None:
     """Keep a row's protected text from the model and the checks. Its fields stay whole."""
     if unprotected := without_protected_text(source, target):
         row.masked = {"source": unprotected.source, "target": unprotected.target}
-        row.lost_tags = row.lost_tags or unprotected.is_lost
+        row.metadata = row.metadata._replace(lost_protected_text=unprotected.lost)
         if not any(map(str.isalnum, unprotected.source)):
             row.skip = LOCKED
 

@@ -1,7 +1,7 @@
 """The text of a source or a target without its inline codes, and its place in the file."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from refree.formats.localisation.inline_codes import Spacing, spacing_of_code, spacing_of_element
 from refree.formats.xml_text import Node
+from refree.metadata import InlineCode, Role
 from refree.records import Side, Span
 
 # What these hold is native code, not text.
@@ -47,7 +48,7 @@ class Content:
     """
 
     text: str
-    codes: list[Hashable]
+    codes: tuple[InlineCode, ...]
     _element: Node | None
     _pieces: Sequence[_Piece]
     _spaces: re.Pattern[str]
@@ -114,30 +115,33 @@ class ContentReader:
 
     def __init__(
         self,
-        identify: Callable[[Node], Iterable[Hashable]],
+        identify: Callable[[Node], str],
         native_codes: Mapping[str, str],
         *,
         is_protected: bool = False,
     ) -> None:
-        """`identify` gives the names under which a code is sought on the other side."""
+        """`identify` gives the id under which a code is sought on the other side."""
         self._identify = identify
         self._native_codes = native_codes
         self._open_codes: dict[str, Spacing] = {}
         # Whether each open marker protects its text. The innermost, which is the last, decides.
         self._open_markers: dict[Hashable, bool] = {None: is_protected}
         self._pieces: list[_Piece] = []
-        self._codes: list[Hashable] = []
+        self._codes: list[InlineCode] = []
+        self._length = 0
         self._offset = 0
 
     def read(self, element: Node | None) -> Content:
-        self._pieces, self._codes, self._offset = [], [], 0
+        self._pieces, self._codes = [], []
+        self._length = self._offset = 0
         spaces = _SPACE_TO_COLLAPSE
         if element:
             self._read_children(element)
             if element.inherited("xml:space") == "preserve":
                 spaces = _BREAKS
-        text = spaces.sub(_settled, "".join([piece.text for piece in self._pieces]))
-        return Content(text, self._codes, element, self._pieces, spaces)
+        unsettled = "".join([piece.text for piece in self._pieces])
+        codes = tuple(_with_settled_offsets(self._codes, unsettled, spaces)) if self._codes else ()
+        return Content(spaces.sub(_settled, unsettled), codes, element, self._pieces, spaces)
 
     def _read_children(self, element: Node) -> None:
         for child in element.children:
@@ -158,7 +162,7 @@ class ContentReader:
                 self._read_around_text(child)
 
     def _read_code(self, code: Node) -> None:
-        self._codes += self._identify(code)
+        self._add_code(code, _role_of(code), self._native_code(code))
         spacing = spacing_of_code(code, self._native_codes)
         pair = code.get("startRef") or code.get("rid") or code.get("i") or code.get("id")
         if code.name in _CLOSING_CODES:
@@ -172,15 +176,32 @@ class ContentReader:
     def _read_around_text(self, element: Node) -> None:
         """Read a paired code, a marker, or HTML that a tool wrote in without escaping it."""
         if element.name in _CODES_AROUND_TEXT:
-            self._codes += self._identify(element)
             spacing = spacing_of_code(element, self._native_codes)
+            native = self._native_code(element)
         else:
             spacing = spacing_of_element(element.name)
+            native = f"<{element.tag}>"
+        is_code = not _is_annotation(element)
+        if is_code:
+            self._add_code(element, "open", native)
         self._add_spacing(spacing, is_standalone=element.name == "img")
         self._open_marker(element, element)
         self._read_children(element)
         self._open_markers.pop(element, None)
+        if is_code:
+            self._add_code(element, "close", "")
         self._add_spacing(spacing, is_standalone=False)
+
+    def _native_code(self, code: Node) -> str:
+        """Text in a `sub` is translated, so a code that has one may differ between the sides."""
+        own = "" if code.name in _CODES_AROUND_TEXT or code.first("sub") else code.text()
+        reference = code.get("dataRef") or code.get("dataRefStart") or code.get("id")
+        return own or self._native_codes.get(reference, "")
+
+    def _add_code(self, code: Node, role: Role, native: str) -> None:
+        is_raw_html = code.name not in _CODES and code.name not in _CODES_AROUND_TEXT
+        identifier = code.name.lower() if is_raw_html else self._identify(code)
+        self._codes.append(InlineCode(identifier, role, native, self._length))
 
     def _open_marker(self, key: Hashable, marker: Node) -> None:
         if marker.get("mtype", marker.get("type")) in _PROTECTED_TYPES:
@@ -196,6 +217,33 @@ class ContentReader:
 
     def _add(self, text: str, offset: int | None = None) -> None:
         self._pieces.append(_Piece(text, offset, next(reversed(self._open_markers.values()))))
+        self._length += len(text)
+
+
+def _role_of(code: Node) -> Role:
+    if code.name in _CLOSING_CODES:
+        return "close"
+    # The other end of an isolated code is in another unit, so it pairs with nothing here.
+    is_alone = code.name in _STANDALONE_CODES or code.name == "it"
+    return "standalone" if is_alone else "open"
+
+
+def _is_annotation(element: Node) -> bool:
+    """Tools add these to one side, to note terms, comments and revisions."""
+    return element.name == "mrk" or (element.name == "hi" and not element.get("x"))
+
+
+def _with_settled_offsets(
+    codes: Sequence[InlineCode], unsettled: str, spaces: re.Pattern[str]
+) -> Iterator[InlineCode]:
+    runs = spaces.finditer(unsettled)
+    run, removed = next(runs, None), 0
+    for code in codes:
+        while run and run.end() <= code.offset:
+            removed += len(run[0]) - len(_settled(run))
+            run = next(runs, None)
+        offset = min(code.offset, run.start() + len(_settled(run))) if run else code.offset
+        yield code._replace(offset=offset - removed)
 
 
 def _settled(run: re.Match[str]) -> str:

@@ -2,8 +2,10 @@
 
 import gettext
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import IO, Any, NamedTuple
 
 from refree.errors import InputError
@@ -13,17 +15,45 @@ from refree.formats.localisation.bilingual import DamagedUnits, as_texts, segmen
 from refree.formats.localisation.po_syntax import Entry, EntryParser
 from refree.formats.rows import Opening, Origin, Result, Row
 from refree.formats.streams import PathLike, name_of, read_bytes
+from refree.metadata import Metadata, PluralForm, Syntax
 from refree.scale import Scale
 
 _HEADER_FIELD = re.compile(r"^([\w-]+): *(.*?)\r?$", re.MULTILINE)
 _CHARSET = re.compile(r"charset=([\w.:-]+)")
 _FIRST_LINE_ENDING = re.compile(rb"\r?\n")
+# Weblate's flag.
+_MAX_LENGTH = re.compile(r"max-length:(\d{1,9})")
+_SYNTAX_OF_FLAG: dict[str, Syntax] = {
+    "c-format": "c",
+    "objc-format": "apple",
+    "java-printf-format": "java-printf",
+    "javascript-format": "javascript",
+    "php-format": "php",
+    "python-format": "python",
+    "no-c-format": "no-printf",
+    "no-javascript-format": "no-printf",
+    "no-php-format": "no-printf",
+    "no-python-format": "no-printf",
+    "python-brace-format": "python-brace",
+    "java-format": "java",
+    "csharp-format": "dotnet",
+    "icu-message-format": "icu",
+    "ruby-format": "rails",
+    "qt-format": "qt",
+    "qt-plural-format": "qt",
+    "kde-format": "kde",
+    "kde-kuit-format": "kde",
+}
+# As in `msgfmt -c`: a form for at least five of the numbers up to 1,000 must show its number.
+_NUMBERS_TRIED = 1001
+_MANY_NUMBERS = 5
 
 
 class _Header(NamedTuple):
     languages: tuple[str, str] = ("", "")
     singular_form: int | None = 0
     """The plural form that translates `msgid`, if one does."""
+    single_number_forms: frozenset[int] = frozenset([0])
 
 
 class Catalogue:
@@ -74,14 +104,20 @@ class Catalogue:
         fields = {
             "context": strings.get("msgctxt", ""),
             "line": entry.line,
-            "fuzzy": entry.is_fuzzy,
+            "fuzzy": "fuzzy" in entry.flags,
         }
+        syntaxes, max_length = _declared_by(entry.flags)
         for keyword in entry.forms:
             index = keyword.removeprefix("msgstr")
             source = strings["msgid"]
             if index and index != f"[{header.singular_form}]":
                 source = strings.get("msgid_plural", source)
-            yield segment_row(
+            plural = None
+            if index and "msgid_plural" in strings:
+                form = index.strip("[]")
+                is_single = int(form) in header.single_number_forms
+                plural = PluralForm(form, is_single, (strings["msgid"], strings["msgid_plural"]))
+            row = segment_row(
                 self._origin,
                 entry.line,
                 f"{number}{index}",
@@ -90,6 +126,17 @@ class Catalogue:
                 (entry.start, index),
                 fields,
             )
+            context = strings.get("msgctxt", "")
+            row.metadata = Metadata(strings["msgid"], context, syntaxes, plural, max_length)
+            yield row
+
+
+@lru_cache(maxsize=256)
+def _declared_by(flags: tuple[str, ...]) -> tuple[tuple[Syntax, ...], int | None]:
+    """Return the syntaxes of an entry's placeholders, and its limit of length."""
+    syntaxes = dict.fromkeys(_SYNTAX_OF_FLAG[flag] for flag in flags if flag in _SYNTAX_OF_FLAG)
+    limit = _MAX_LENGTH.search(" ".join(flags))
+    return tuple(syntaxes), int(limit[1]) if limit else None
 
 
 def _first_header(file: EditedText) -> str:
@@ -116,18 +163,21 @@ def _declared_encoding(header: str) -> str:
 def _parse_header(text: str) -> _Header:
     fields = dict(_HEADER_FIELD.findall(text))
     languages = fields.get("X-Source-Language", ""), fields.get("Language", "")
-    return _Header(languages, _singular_form(fields.get("Plural-Forms", "")))
+    return _Header(languages, *_plural_rule(fields.get("Plural-Forms", "")))
 
 
-def _singular_form(plural_forms: str) -> int | None:
-    """Return the form for one thing, or None if that is also the form for several."""
+@lru_cache(maxsize=64)
+def _plural_rule(plural_forms: str) -> tuple[int | None, frozenset[int]]:
+    """Return the form for one thing, unless it also serves two, and the forms for few numbers."""
     found = re.search(r"\bplural\s*=([^;]*)", plural_forms)
     try:
         form_of = gettext.c2py(found[1].strip() if found else "n != 1")
-        return None if form_of(1) == form_of(2) else int(form_of(1))
+        forms = [int(form_of(number)) for number in range(_NUMBERS_TRIED)]
     except (ValueError, ZeroDivisionError, RecursionError, SyntaxError):
         # A template has `plural=EXPRESSION`.
-        return 0
+        return 0, frozenset([0])
+    rare = frozenset(form for form, count in Counter(forms).items() if count < _MANY_NUMBERS)
+    return None if forms[1] == forms[2] else forms[1], rare
 
 
 def _as_comment(added: Mapping[str, Any]) -> str:

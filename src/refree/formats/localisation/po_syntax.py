@@ -29,7 +29,7 @@ _ESCAPED = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 # Inside a string, a byte from 128 up stands as a surrogate until its neighbours are known.
 _HIGH_BYTE = re.compile("[\udc80-\udcff]")
 _OBSOLETE = re.compile(rb"#~[ \t]*+[^#\s]")
-_FUZZY = re.compile(rb"(?:#~[ \t]*+)?#[,!](?:.*[\s,])?fuzzy(?![^\s,])")
+_FLAGS = re.compile(rb"(?:#~[ \t]*+)?#[,!](.*)")
 _AFTER_TRANSLATOR_COMMENTS = (b"#.", b"#:", b"#,", b"#!", b"#|")
 _OURS = re.compile(rb"# refree(?:\[\d+\])?: score=")
 
@@ -40,7 +40,8 @@ class Entry:
     """The offset at which its translator's comments end."""
     line: int = 0
     """That of its `msgid`."""
-    is_fuzzy: bool = False
+    flags: tuple[str, ...] = ()
+    """Such as `fuzzy` and `c-format`."""
     is_undecodable: bool = False
     """Whether it escapes bytes that are no character of the file's encoding."""
     strings: dict[str, str] = field(default_factory=dict)
@@ -101,9 +102,9 @@ class EntryParser:
         elif _OBSOLETE.match(comment) and not (entry and entry.strings):
             # The comments so far were those of an obsolete entry.
             return None
-        elif _FUZZY.match(comment):
+        elif flags := _FLAGS.match(comment):
             entry = entry or Entry(self._in_file(start))
-            entry.is_fuzzy = True
+            entry.flags += tuple(flags[1].decode("latin-1").replace(",", " ").split())
         elif entry is None and comment.startswith(_AFTER_TRANSLATOR_COMMENTS):
             entry = Entry(self._in_file(start))
         return entry

@@ -16,8 +16,8 @@ class Unprotected(NamedTuple):
 
     source: str
     target: str
-    is_lost: bool
-    """Whether the target has nothing for some protected text of the source."""
+    lost: tuple[str, ...]
+    """The protected phrases of the source that the target has nothing for."""
 
 
 def without_protected_text(source: Content, target: Content) -> Unprotected | None:
@@ -33,7 +33,8 @@ def without_protected_text(source: Content, target: Content) -> Unprotected | No
     target_text, missing = _blank_phrases(target_text, in_source - in_target)
     if source_text == source.text:
         return None
-    return Unprotected(source_text, target_text, is_lost=missing > added)
+    lost = tuple(missing) if missing.total() > added.total() else ()
+    return Unprotected(source_text, target_text, lost)
 
 
 def _blanked(content: Content) -> tuple[str, Counter[str]]:
@@ -46,14 +47,14 @@ def _blanked(content: Content) -> tuple[str, Counter[str]]:
     return "".join([*pieces, content.text[done:]]), phrases
 
 
-def _blank_phrases(text: str, phrases: Counter[str]) -> tuple[str, int]:
-    """Blank each phrase as often as it is counted, and return how many were not found."""
-    not_found = phrases.total()
+def _blank_phrases(text: str, phrases: Counter[str]) -> tuple[str, Counter[str]]:
+    """Blank each phrase as often as it is counted, and return those that were not found."""
+    not_found = phrases.copy()
     for phrase in sorted(phrases, key=len, reverse=True):
         if phrase in text:
             # The phrase comes first in the pattern, which makes the search fast.
             literal = re.escape(phrase)
             whole = f"{literal}(?<!{_LATIN}{literal})(?!{_LATIN})"
             text, count = re.subn(whole, " " * len(phrase), text, count=phrases[phrase])
-            not_found -= count
-    return text, not_found
+            not_found[phrase] -= count
+    return text, +not_found

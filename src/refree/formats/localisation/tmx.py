@@ -1,7 +1,6 @@
 """TMX. Each target language of a unit is a row, and gets its scores as `prop` elements."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, NamedTuple
 from xml.sax.saxutils import escape
 
@@ -17,10 +16,13 @@ from refree.formats.localisation.content import Content, ContentReader, with_off
 from refree.formats.rows import Opening, Origin, Result, Row
 from refree.formats.streams import PathLike, name_of, read_bytes
 from refree.formats.xml_text import Node, XmlText
+from refree.metadata import InlineCode, Metadata
 from refree.scale import Scale
 from refree.text.language_tags import language_of, parse_tags, standard_tag
 
 _OURS = "x-refree-"
+
+_Codes = tuple[InlineCode, ...]
 
 
 class _Anchor(NamedTuple):
@@ -71,11 +73,11 @@ class Tmx:
         if not unit.damage:
             self._remove_earlier_scores(variants)
         original = self._source_among(variants, source_tag)
-        source = ContentReader(_identify, {}).read(original and original.first("seg"))
+        source = _read(original and original.first("seg"))
         translations: list[Node | None] = [one for one in variants if one is not original]
         for variant in translations or [None]:
             segment = variant and variant.first("seg")
-            target = ContentReader(_identify, {}).read(segment)
+            target = _read(segment)
             row = segment_row(
                 self._origin,
                 (variant or unit).line,
@@ -84,7 +86,10 @@ class Tmx:
                 (_tag_of(original), _tag_of(variant)),
                 _Anchor(segment, source, target),
             )
-            row.lost_tags = bool(source.codes and Counter(source.codes) - Counter(target.codes))
+            source_codes, target_codes = _comparable(source.codes, target.codes)
+            row.metadata = Metadata(
+                key=unit.get("tuid"), source_codes=source_codes, target_codes=target_codes
+            )
             hide_protected_text(row, source, target)
             yield row
 
@@ -129,9 +134,26 @@ def _tag_of(variant: Node | None) -> str:
     return variant.get("xml:lang") or variant.get("lang")
 
 
-def _identify(code: Node) -> list[Hashable]:
-    """Only `x` matches a code across languages, and a closing code has none."""
-    return [(code.name, code.get("x"))]
+def _read(segment: Node | None) -> Content:
+    """Only `x` matches a code across languages. A closing code has that of its `bpt`."""
+    x_of_pair: dict[str, str] = {}
+
+    def identify(code: Node) -> str:
+        if code.name == "bpt":
+            x_of_pair[code.get("i")] = code.get("x")
+        return x_of_pair.get(code.get("i"), "") if code.name == "ept" else code.get("x")
+
+    return ContentReader(identify, {}).read(segment)
+
+
+def _comparable(source: _Codes, target: _Codes) -> tuple[_Codes, _Codes]:
+    """`x` is optional. Unless every code has one, codes are told apart by their native code."""
+    if all(code.id for code in source + target):
+        return source, target
+    return (
+        tuple(code._replace(id="") for code in source),
+        tuple(code._replace(id="") for code in target),
+    )
 
 
 FORMATS = {"tmx": document_format(Tmx)}

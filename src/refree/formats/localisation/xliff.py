@@ -1,5 +1,6 @@
 """XLIFF 1.2 and 2.x, with the conventions of Trados, memoQ and Phrase."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
@@ -20,6 +21,7 @@ from refree.formats.localisation.xliff_units import (
 from refree.formats.rows import Opening, Origin, Result, Row
 from refree.formats.streams import PathLike, name_of, read_bytes
 from refree.formats.xml_text import Node, XmlText
+from refree.metadata import InlineCode, Metadata, Syntax
 from refree.scale import Scale
 
 NOT_EQUIVALENT = "not-equivalent"
@@ -28,6 +30,13 @@ _NOT_STARTED = ("new", "needs-translation", "needs-l10n", "initial")
 _LANGUAGE_ATTRIBUTES = {
     "trans-unit": ("source-language", "target-language"),
     "unit": ("srcLang", "trgLang"),
+}
+_SYNTAXES_OF_DATATYPE: dict[str, tuple[Syntax, ...]] = {
+    "c": ("c",),
+    "cpp": ("c",),
+    "csharp": ("dotnet",),
+    "resx": ("dotnet",),
+    "x-android-res": ("java-printf",),
 }
 
 
@@ -68,8 +77,8 @@ class Xliff:
 
     def _rows_of(self, unit: Node, segments: list[UnitSegment]) -> Iterator[Row]:
         source_attribute, target_attribute = _LANGUAGE_ATTRIBUTES[unit.name]
-        # A code may have moved into another segment of its unit.
-        target_codes = {code for segment in segments for code in segment.target.codes}
+        metadata = _metadata_of(unit, is_whole=len(segments) == 1)
+        excused = _excused_codes(segments)
         for segment in segments:
             source, target = segment.source, segment.target
             row = segment_row(
@@ -83,11 +92,51 @@ class Xliff:
                 ),
                 (unit, segment),
             )
-            row.lost_tags = not target_codes.issuperset(source.codes)
+            row.metadata = metadata
+            if source.codes or target.codes:
+                row.metadata = metadata._replace(
+                    source_codes=_without(source.codes, excused),
+                    target_codes=_without(target.codes, excused),
+                )
             row.skip = _reason_to_skip(segment) or row.skip
             if not segment.is_locked:
                 hide_protected_text(row, source, target)
             yield row
+
+
+def _metadata_of(unit: Node, *, is_whole: bool) -> Metadata:
+    """`maxwidth` limits the whole unit, and counts pixels unless `size-unit` says otherwise."""
+    limit = unit.inherited("maxwidth").strip()
+    has_limit = is_whole and limit.isdecimal() and len(limit) < 10
+    return Metadata(
+        key=unit.get("resname") or unit.get("name") or unit.get("id"),
+        syntaxes=_SYNTAXES_OF_DATATYPE.get(unit.inherited("datatype"), ()),
+        max_length=int(limit) if has_limit and unit.inherited("size-unit") == "char" else None,
+    )
+
+
+def _excused_codes(segments: list[UnitSegment]) -> set[str]:
+    """Return the ids of codes that moved into another segment, or are declared to be copies."""
+    excused = {
+        code.get("id")
+        for segment in segments
+        if segment.target.codes and segment.target_element
+        for code in segment.target_element.within("ph", "pc", "sc")
+        if code.get("copyOf")
+    }
+    if len(segments) > 1:
+        in_source = Counter(code.id for segment in segments for code in segment.source.codes)
+        in_target = Counter(code.id for segment in segments for code in segment.target.codes)
+        for segment in segments:
+            own_source = Counter(code.id for code in segment.source.codes)
+            own_target = Counter(code.id for code in segment.target.codes)
+            differing = (own_source - own_target) + (own_target - own_source)
+            excused.update(name for name in differing if in_source[name] == in_target[name])
+    return excused
+
+
+def _without(codes: tuple[InlineCode, ...], ids: set[str]) -> tuple[InlineCode, ...]:
+    return tuple(code for code in codes if code.id not in ids) if ids else codes
 
 
 def _language(element: Node | None) -> str:

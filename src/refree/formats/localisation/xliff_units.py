@@ -1,13 +1,10 @@
 """Cut a unit of XLIFF 1.2 or 2.x into segments."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from refree.formats.localisation.content import Content, ContentReader
 from refree.formats.xml_text import Node
-
-# A pair of codes may be written as one element or as two.
-_ENDS = {"g": "<>", "pc": "<>", "bx": "<", "bpt": "<", "sc": "<", "ex": ">", "ept": ">", "ec": ">"}
 
 
 class UnitSegment(NamedTuple):
@@ -119,6 +116,5 @@ def _in_target_order(parts: list[Node]) -> list[Node]:
     return sorted(parts, key=places.__getitem__)
 
 
-def _identify(code: Node) -> list[Hashable]:
-    name = code.get("startRef") or code.get("rid") or code.get("id")
-    return [(end, name) for end in _ENDS.get(code.name, "|")]
+def _identify(code: Node) -> str:
+    return code.get("startRef") or code.get("rid") or code.get("id")
