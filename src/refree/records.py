@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Literal, NamedTuple, TypeVar
 
+from refree.metadata import NO_METADATA, Metadata
+
 Side = Literal["source", "target"]
 SIDES: tuple[Side, Side] = ("source", "target")
 OTHER_SIDE: dict[Side, Side] = {"source": "target", "target": "source"}
@@ -50,8 +52,8 @@ class Segment(NamedTuple):
     """Of the target, by the translator's role."""
     languages: tuple[str, str] | None = None
     """Standard language tags, such as `pt-BR`, if its file, its row or the user names them."""
-    lost_tags: bool = False
-    """Whether the target lacks inline codes, which the texts leave out."""
+    metadata: Metadata = NO_METADATA
+    """What its file says about it."""
 
     @property
     def too_long(self) -> bool:

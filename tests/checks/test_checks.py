@@ -109,13 +109,13 @@ def test_near_copies_and_copies_that_may_stay(source, target, langs, ceiling):
 @pytest.mark.parametrize(
     "row",
     [
-        "OK", "OK.", "Status", "Hotel", "Email", "E-mail", "Wi-Fi", "PDF", "iPhone 15 Pro",
+        "OK", "OK.", "Hotel", "Wi-Fi", "PDF", "iPhone 15 Pro",
         "Microsoft Visual Studio Code", "Bank of America", "Ludwig van Beethoven", "Acme Inc.",
         "https://example.org/how-to/save-your-work?page=2", "help@example.org", "notes.txt",
         "/usr/local/share/doc", r"C:\Program Files\Acme\run.exe", "pip install refree",
         "total = price * count", "user.getName()", "SELECT name FROM users;", "{0}", "%s: %d",
         "{{ user_name }}", "<br/>", "42", "…", "👍", "1,000.5 -> 1.000,5", "1,000.5 -> 1 000,5",
-        "$5.50 -> 5,50 $", "2.5 kg -> 2,5 kg", "12/31/2031 -> 31.12.2031", "Status: -> Status :",
+        "$5.50 -> 5,50 $", "2.5 kg -> 2,5 kg", "12/31/2031 -> 31.12.2031", "PDF: -> PDF :",
     ],
 )  # fmt: skip
 def test_a_copy_with_nothing_to_translate_is_fine(row):
@@ -295,7 +295,7 @@ PLURAL = "{n, plural, one {# file} other {# files}}"
         ("{g, select, f {She} other {They}} left", "{g, select, f {Sie} other {Er}} ging", None),
         ("%s has %d", "%2$d gehören %1$s", None),
         ("{0} of {1}", "{1} 中的 {0}", None),
-        ("Hi {{ name }}", "Hallo {{name}}", None),
+        ("Hi {{name}}", "Hallo {{ name }}", None),
         ("I am 100% sure", "Ich bin 100%ig sicher", None),
         ("Save 5% today", "Bugün %5 kazanın", None),
         ("It costs $5", "Es kostet 5 $", None),

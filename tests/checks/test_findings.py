@@ -7,6 +7,7 @@ from refree.checks import TRANSLATION_CHECKS, Check, review
 from refree.checks.check import MODERATE, NO_CAP, Fault, quoted
 from refree.checks.glossary import Glossary
 from refree.formats.localisation.glossaries import read_glossary
+from refree.metadata import Metadata
 from refree.records import Excerpt, Finding, Segment
 from refree.text.offsets import TrackedText
 
@@ -79,10 +80,8 @@ def test_a_finding_names_its_items_and_their_places(source, target, expected):
 
 
 def test_the_faults_of_one_check_make_one_finding():
-    (finding,) = findings("Go<br>", "Los", lost_tags=True)
-    assert finding.message == (
-        "the target lacks `<br>`; the target lacks an inline code of the source"
-    )
+    (finding,) = findings("Go<br>", "Los", metadata=Metadata(lost_protected_text=("Acme",)))
+    assert finding.message == "the target lacks `<br>`; the target lacks the protected `Acme`"
 
 
 def test_long_lists_and_items_are_shortened():

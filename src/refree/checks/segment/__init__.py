@@ -16,6 +16,7 @@ _MODULES = (
     "numbers",
     "placeholders",
     "tags",
+    "literals",
     "missing_term",
     "forbidden_term",
     "unknown_language",

@@ -18,6 +18,7 @@ from refree.checks.shared.language_identification import (
     reads_as,
 )
 from refree.checks.shared.literals import is_statement, literals_in
+from refree.checks.shared.word_use import Use, use_of
 from refree.checks.shared.words import (
     EVERYDAY,
     PARTICLES,
@@ -26,6 +27,7 @@ from refree.checks.shared.words import (
     word_ranges,
     words_of,
 )
+from refree.text.language_tags import language_of
 from refree.text.languages import Languages
 from refree.text.offsets import Range
 
@@ -37,15 +39,31 @@ _NATIVE_DIGIT = re.compile(r"(?![0-9])\d")
 _UNIT_SIGN = re.compile("[%$€£¥₹₽]")
 _DATE = re.compile(r"(?<!\d)(\d{1,4})([./-])(\d\d?)\2(\d{2,4})(?!\d)")
 _INFLECTED = re.compile(r"\w{3}(?:ly|ed)\b", re.IGNORECASE)
+_REGION = re.compile(r"[a-z]{2,3}-(?:[A-Z]{2}|\d{3})")
 _INITIAL = re.compile(r"\b[A-Z]\.\W")
 _RAISED_PARTICLE = re.compile(rf"(?<=\w )(?:{'|'.join(map(str.title, sorted(PARTICLES)))})\b(?!\.)")
 _PRODUCT_SIGN = re.compile(r"[™®]|[A-Za-z]\d|[a-z][A-Z]|\b(?:Inc|Ltd|LLC|Corp|Edition|Pro)\b")
+_LONGEST_LABEL = 4
 
 
 def find(batch: Batch) -> Iterator[Fault | FineCopy]:
+    is_adaptation = _is_adaptation(batch)
     for row, source, target in batch.pairs(_suspects(batch.counts)):
-        if found := _judge(row, source, target, batch.languages):
+        if is_adaptation:
+            if _is_identical(source, target):
+                yield FineCopy(row)
+        elif found := _judge(row, source, target, batch.languages):
             yield found
+
+
+def _is_adaptation(batch: Batch) -> bool:
+    """Whether the target is a regional variety of the source's language, as in en to en-GB."""
+    if not (batch.tags and batch.languages):
+        return False
+    # A file such as PO that does not name its source's language is nearly always from English.
+    source = batch.tags[0] or "en"
+    is_region = bool(_REGION.fullmatch(batch.tags[1])) and batch.tags[1] != source
+    return is_region and language_of(source) == batch.languages[1] != "zh"
 
 
 def _suspects(counts: CharacterCounts) -> Iterator[int]:
@@ -71,6 +89,10 @@ def _judge(
     is_whole = [word.lower() for word in words] == [word.lower() for word in source_words]
     if is_whole:
         ceiling = _whole_copy_ceiling(source_words, source, languages)
+        if len(words) <= _LONGEST_LABEL and not (languages and languages[0] not in ("", "en")):
+            ceiling = _label_ceiling(
+                source_words, source, languages[1] if languages else "", ceiling
+            )
         if ceiling is None:
             is_fine = _is_label(source_words, source, languages) and _is_identical(source, target)
             return FineCopy(row) if is_fine else None
@@ -152,6 +174,32 @@ def _whole_copy_ceiling(words: list[str], text: str, languages: Languages | None
     if ordinary == 2 and len(words) > 2:
         return SEVERE
     return NO_CAP if ordinary else None
+
+
+def _label_ceiling(
+    words: list[str], text: str, language: str, by_form: float | None
+) -> float | None:
+    """Refine the ceiling of an English label by what the target's language does with its words."""
+    has_acronyms = not text.isupper() or len(words) == 1
+    uses = [
+        use_of(word, language)
+        for word in words
+        if len(word) > 2 and word not in PARTICLES and not (has_acronyms and word.isupper())
+    ]
+    if not uses or Use.UNKNOWN in uses:
+        return by_form
+    kept = uses.count(Use.KEPT)
+    if kept == len(uses):
+        is_prose = _is_sentence(text) or any(
+            word.lower() in EVERYDAY - UTTERANCES for word in words
+        )
+        return by_form if is_prose else None
+    if by_form is not None and by_form < NO_CAP:
+        return by_form
+    # One word may well be a name, such as Windows or Pages.
+    if not kept and len(uses) > 1 and Use.OFTEN_TRANSLATED in uses:
+        return SEVERE
+    return NO_CAP if 2 * kept <= len(uses) else by_form
 
 
 def _longest_name(text: str) -> int:

@@ -1,12 +1,13 @@
 """Targets in another language than the one named or, if none is, in the source's language."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from refree.checks.batch import Batch
 from refree.checks.check import FAILURE, SEVERE, Check, Fault
-from refree.checks.shared.language_facts import identified_scripts, twins, usual_code
+from refree.checks.shared.language_facts import identified_scripts, relatives, twins, usual_code
 from refree.checks.shared.language_identification import (
     CLEAR_LEAD,
     NO_LANGUAGE,
@@ -15,6 +16,7 @@ from refree.checks.shared.language_identification import (
     columns_of,
     evidence_of,
     has_enough_text,
+    in_foreign_script,
     language_ceiling,
     lead_of,
     lead_over,
@@ -27,13 +29,19 @@ from refree.text.languages import identifier
 
 # A lead in the rough evidence from which a row is identified in full.
 _SUSPICIOUS_LEAD = 0.5
+# The identifier often mistakes a text of fewer words, and needs a greater lead there.
+_SHORT = 6
+_LEAD_IF_SHORT = 3.5
+_LONGEST_KANJI_LABEL = 24
+# The first level of JIS X 0208, in EUC-JP: the kanji of everyday Japanese.
+_EVERYDAY_KANJI = re.compile(rb"(?:[\xb0-\xcf][\xa1-\xfe]|[ -~])*")
 
 
 def find(batch: Batch) -> Iterator[Fault]:
-    return _not_in(batch.languages[1], batch) if batch.languages else _in_source_language(batch)
+    return _not_in(batch, *batch.languages) if batch.languages else _in_source_language(batch)
 
 
-def _not_in(language: str, batch: Batch) -> Iterator[Fault]:
+def _not_in(batch: Batch, source_language: str, language: str) -> Iterator[Fault]:
     letters = batch.counts.letters[1::2]
     in_own_scripts = letters[:, script_mask(frozenset([language]))].sum(axis=1)
     suspicious = in_own_scripts < 0.5 * letters.sum(axis=1)
@@ -41,8 +49,33 @@ def _not_in(language: str, batch: Batch) -> Iterator[Fault]:
         evidence = rough_evidence(batch.texts[1::2], has_enough_text(batch)[1::2])
         suspicious |= lead_over(language, evidence) > _SUSPICIOUS_LEAD
     for row, source, target in batch.pairs(np.flatnonzero(suspicious).tolist()):
-        if (ceiling := language_ceiling(_own_words(source, target), language)) is not None:
+        words = _own_words(source, target)
+        ceiling = language_ceiling(words, language)
+        if ceiling is not None and not _may_be_mistaken(words, source_language or "en", language):
             yield Fault(row, f"the target does not read as `{language}`", ceiling=ceiling)
+
+
+def _may_be_mistaken(words: list[str], source_language: str, language: str) -> bool:
+    """Whether a text that reads as another language is too short for that to be believed."""
+    text = " ".join(words)
+    if language == "ja" and _is_kanji_label("".join(words)):
+        return True
+    if len(words) >= _SHORT or in_foreign_script(text, language):
+        return False
+    evidence = identifier().evidence(text)
+    best = usual_code(identifier().languages[evidence.argmax()])
+    if best in twins(source_language):
+        return False
+    return best in relatives(language) or bool(lead_over(language, evidence) < _LEAD_IF_SHORT)
+
+
+def _is_kanji_label(text: str) -> bool:
+    """Japanese with no kana reads as Chinese, which soon needs characters that Japanese lacks."""
+    try:
+        encoded = text.encode("euc-jp")
+    except UnicodeEncodeError:
+        return False
+    return len(text) <= _LONGEST_KANJI_LABEL and bool(_EVERYDAY_KANJI.fullmatch(encoded))
 
 
 def _in_source_language(batch: Batch) -> Iterator[Fault]:

@@ -11,10 +11,38 @@ ADDRESS = re.compile(
     r"|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
     re.ASCII,
 )
+# Phrase's `{1>text<1}` and `{b>text<b}`.
+PHRASE_TAG = re.compile(r"\{(\d{1,3}|[biu^_]{1,4})>|<(\d{1,3}|[biu^_]{1,4})\}")
 ENTITY = re.compile(r"&#?\w{1,10};", re.ASCII)
-_VARIABLE = r"[$%#]?\{\{?\s?[\w.:,$!-]{0,60}\s?\}\}?|%[A-Z_]{2,40}%|\$[A-Za-z_]\w*"
+_VARIABLE = r"[$%#]?\{\{?\s?[\w.:,$!-]{0,60}\s?\}\}?|\$[A-Za-z_]\w*"
+# These come before printf, which would take their first letters.
+_PERCENT_VARIABLE = (
+    r"%(?:[A-Z_]{2,40}%|[A-Za-z_]\w{2,40}%(?![sd]\b)|<\w{1,60}>|#@\w{1,60}@|L?n\b|L\d)"
+)
+# The opening of an ICU plural or select, and the keys of its branches.
+_BRANCH = r"(?:=\d{1,9}|zero|one|two|few|many|other)\s{0,9}\{"
+_ICU = (
+    rf"\{{\s?\w{{1,60}},\s{{0,9}}(?:plural|selectordinal|select),\s{{0,40}}(?:{_BRANCH})?"
+    rf"|\}}\s{{0,40}}{_BRANCH}"
+)
 MARKUP_PATTERN = re.compile(
-    "|".join([ADDRESS.pattern, TAG.pattern, PRINTF.pattern, ENTITY.pattern, _VARIABLE]), re.ASCII
+    "|".join(
+        [
+            ADDRESS.pattern,
+            TAG.pattern,
+            _PERCENT_VARIABLE,
+            PRINTF.pattern,
+            ENTITY.pattern,
+            PHRASE_TAG.pattern,
+            _ICU,
+            _VARIABLE,
+        ]
+    ),
+    re.ASCII,
+)
+_LANGUAGE_IN_ADDRESS = re.compile(
+    r"(?<=[/.])[a-z]{2}(?:[-_][A-Za-z]{2,4})?(?:[/.]|$)|[?&](?:hl|lang|locale)=[\w-]{2,7}"
+    r"|(?<=wikipedia\.org/).*"
 )
 _QUOTED_CODE = re.compile(r"`[^`'\n]{1,500}`")
 _ASCII_TOKEN = re.compile(r"[!-~]+")
@@ -45,6 +73,11 @@ def literals_in(text: str) -> list[str]:
     """Return the addresses and the tokens of code, without the punctuation around them."""
     tokens = (token for token in _ASCII_TOKEN.findall(text) if _CODE.search(token))
     return [token.strip(".,:;!?'\"") for token in tokens]
+
+
+def without_language(address: str) -> str:
+    """Return what an address shares with those of the same page in other languages."""
+    return _LANGUAGE_IN_ADDRESS.sub("", address).rstrip("/")
 
 
 def without_markup(text: str) -> str:

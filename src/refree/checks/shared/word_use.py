@@ -16,9 +16,14 @@ from refree.checks.shared.language_facts import scripts_of
 TABLE = Path(__file__).with_name("word_use.txt")
 
 _DERIVED = re.compile(r"un([a-z]{4,}?)[a-z]{0,2}|([a-z]{4,})ed")
+_INNER_CAPITAL = re.compile("[a-z][A-Z]|[A-Z]{2}[a-z]")
 _OFTEN = 5
-# A language that the table lacks is taken to translate what nearly all the others do.
+# A word that more languages keep is taken to be kept by all that are written in Latin letters:
+# by those that the table lacks, and by those that it has.
 _FEW_LANGUAGES = 2
+_MANY_LANGUAGES = 12
+# A word that more languages keep may be a loan word in one more.
+_SOME_LANGUAGES = 6
 
 
 class Use(Enum):
@@ -38,19 +43,18 @@ class _Table(NamedTuple):
 def use_of(word: str, language: str) -> Use:
     """`language` is a code from `language_of`, or "" if it is not known."""
     languages, _, lines = _table()
+    if _INNER_CAPITAL.search(word):
+        return Use.UNKNOWN
     word = word.lower().replace("-", "")
     line = lines.get(word)
     if line is None:
         return Use.TRANSLATED if _is_derived(word) else Use.UNKNOWN
     count, *keeping = line.split()
-    if language in languages:
-        is_kept = language in keeping
-    else:
-        scripts = scripts_of(language) if language else None
-        is_kept = len(keeping) > _FEW_LANGUAGES and (not scripts or "Latin" in scripts)
-    if is_kept:
+    scripts = scripts_of(language) if language else None
+    is_widespread = len(keeping) > (_MANY_LANGUAGES if language in languages else _FEW_LANGUAGES)
+    if language in keeping or (is_widespread and (not scripts or "Latin" in scripts)):
         return Use.KEPT
-    is_sure = int(count) >= _OFTEN and len(keeping) <= 3 * _FEW_LANGUAGES
+    is_sure = int(count) >= _OFTEN and len(keeping) <= _SOME_LANGUAGES
     return Use.OFTEN_TRANSLATED if is_sure else Use.TRANSLATED
 
 

@@ -13,6 +13,7 @@ from refree.formats.rows import Origin, Result, Row, as_cell
 from refree.scale import Scale
 
 LOCKED, NO_TARGET, NO_TEXT = "locked", "no-target", "no-text"
+NOT_EQUIVALENT = "not-equivalent"
 
 _MAX_NOTES = 10
 

@@ -11,7 +11,12 @@ from typing import IO, Any, NamedTuple
 from refree.errors import InputError
 from refree.formats.edited_text import Damage, EditedText, encoding_by_first_character
 from refree.formats.format import document_format
-from refree.formats.localisation.bilingual import DamagedUnits, as_texts, segment_row
+from refree.formats.localisation.bilingual import (
+    NOT_EQUIVALENT,
+    DamagedUnits,
+    as_texts,
+    segment_row,
+)
 from refree.formats.localisation.po_syntax import Entry, EntryParser
 from refree.formats.rows import Opening, Origin, Result, Row
 from refree.formats.streams import PathLike, name_of, read_bytes
@@ -21,6 +26,13 @@ from refree.scale import Scale
 _HEADER_FIELD = re.compile(r"^([\w-]+): *(.*?)\r?$", re.MULTILINE)
 _CHARSET = re.compile(r"charset=([\w.:-]+)")
 _FIRST_LINE_ENDING = re.compile(rb"\r?\n")
+# GNOME's and KDE's entries for the translators' own names.
+_CREDITS = (
+    "translator-credits",
+    "translator_credits",
+    "NAME OF TRANSLATORS",
+    "EMAIL OF TRANSLATORS",
+)
 # Weblate's flag.
 _MAX_LENGTH = re.compile(r"max-length:(\d{1,9})")
 _SYNTAX_OF_FLAG: dict[str, Syntax] = {
@@ -127,6 +139,8 @@ class Catalogue:
                 fields,
             )
             context = strings.get("msgctxt", "")
+            if source in _CREDITS or context in _CREDITS:
+                row.skip = row.skip or NOT_EQUIVALENT
             row.metadata = Metadata(strings["msgid"], context, syntaxes, plural, max_length)
             yield row
 

@@ -8,6 +8,7 @@ from refree.formats.format import document_format
 from refree.formats.localisation.bilingual import (
     LOCKED,
     NO_TARGET,
+    NOT_EQUIVALENT,
     DamagedUnits,
     hide_protected_text,
     segment_row,
@@ -23,8 +24,6 @@ from refree.formats.streams import PathLike, name_of, read_bytes
 from refree.formats.xml_text import Node, XmlText
 from refree.metadata import InlineCode, Metadata, Syntax
 from refree.scale import Scale
-
-NOT_EQUIVALENT = "not-equivalent"
 
 _NOT_STARTED = ("new", "needs-translation", "needs-l10n", "initial")
 _LANGUAGE_ATTRIBUTES = {
