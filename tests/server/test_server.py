@@ -12,6 +12,7 @@ import httpx
 import pytest
 
 import refree
+from refree.formats.estimate_fields import fields_given
 from refree.formats.reading import Reading
 from refree.formats.tables import python_data
 from refree.model.scoring import Scorer
@@ -22,9 +23,14 @@ from tests.helpers import labelled_rows, run_process
 PAIRS = [{"source": row["source"], "target": row["target"]} for row in labelled_rows()[:40]]
 
 
+def as_answer(estimate):
+    fields = fields_given(spans=True, risk=estimate.risk is not None)
+    return {field.name: asdict(estimate)[field.name] for field in fields}
+
+
 @contextmanager
-def served(*options, **environment):
-    command = [sys.executable, "-m", "refree", "serve", "-m", "lite", "--port", "0", *options]
+def served(*options, model="lite", **environment):
+    command = [sys.executable, "-m", "refree", "serve", "-m", model, "--port", "0", *options]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
     ) as process:
@@ -47,7 +53,7 @@ def client():
 def test_many_clients_get_what_python_gives(client):
     assert client.base_url.host == "127.0.0.1" and client.get("/health").json()["status"] == "ok"
     assert "/score" in client.get("/openapi.json").json()["paths"]
-    expected = [asdict(found) for found in refree.load("lite").score(PAIRS, spans=True)]
+    expected = [as_answer(found) for found in refree.load("lite").score(PAIRS, spans=True)]
 
     def ask(number):
         question = {

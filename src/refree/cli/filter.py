@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     "For a model where lower is better: keep those at or below this.",
     type=float,
 )
+@option("--max-risk", "X", "Keep the rows whose risk is at most this, from 0 to 1.", type=float)
 @option("--keep", "SHARE", "Keep this share of all rows, those that score best.", type=float)
 @option("--output", "FILE", "The file to write, or a folder for several inputs.", "-o")
 @option("--rejected", "FILE", "The file to write the other rows to, with their reasons.")
@@ -39,6 +40,7 @@ def command(
     model: str | None,
     min_score: float | None,
     max_score: float | None,
+    max_risk: float | None,
     keep: float | None,
     rejected: str | None,
     ray: str | None,
@@ -51,6 +53,7 @@ def command(
         model,
         min_score=min_score,
         max_score=max_score,
+        max_risk=max_risk,
         keep=keep,
         rejected=rejected,
         ray=ray,

@@ -18,6 +18,7 @@ from refree.options import (
 
 if TYPE_CHECKING:
     from refree.formats.inputs import Data
+    from refree.workflows.triage import Ranking
 
 
 @click.command("triage")
@@ -31,6 +32,12 @@ if TYPE_CHECKING:
     required=True,
 )
 @option("--label", "COL", "The column of labels.", default="label")
+@option(
+    "--by",
+    "FIELD",
+    "What ranks the segments: score or risk.",
+    default="score",
+)
 @options.direction
 @takes_data()
 @options.scoring
@@ -48,6 +55,7 @@ def command(
     good: float,
     risk: float,
     label: str,
+    by: "Ranking",
     lower_is_better: bool | None,
     output: str | None,
     as_json: bool,
@@ -57,7 +65,7 @@ def command(
     from refree.model.scoring import Scorer
     from refree.workflows.triage import Promise, run_triage, write_triage
 
-    promise = Promise(good, risk, label, lower_is_better)
+    promise = Promise(good, risk, label, lower_is_better, by)
     scorer = Scorer.of(refree.load(model), given)
     if as_json and not output:
         summary = run_triage(scorer, data, labelled, promise).summary
@@ -84,9 +92,11 @@ def _describe(found: Report) -> str:
             f"It takes at least {found['labels_needed']} good ones among the best scores. Label "
             "more rows, or allow a higher --risk."
         )
+    reach = "up to the risk {:g}" if found["by"] == "risk" else "from the score {:g} on"
     return (
-        f"Accepted {found['accepted']:,} of {found['segments']:,} segments, from the score "
-        f"{found['threshold']:g} on. That saves the review of {found['accepted_words']:,} of "
+        f"Accepted {found['accepted']:,} of {found['segments']:,} segments, "
+        f"{reach.format(found['threshold'])}. "
+        f"That saves the review of {found['accepted_words']:,} of "
         f"{found['words']:,} source words "
         f"({found['accepted_words'] / max(found['words'], 1):.0%}).\n"
         f"With 90% confidence, {promise}. {labels}. {found['labels_accepted']:,} would be "

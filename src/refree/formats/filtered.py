@@ -1,6 +1,6 @@
 """Write the rows that a filter keeps, as they were, and those that it rejects, with the reason."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -77,10 +77,12 @@ def _workbook_of(first: tuple[Row, bool] | None, source: Data | None) -> Workboo
 
 
 @contextmanager
-def rejected_writer(path: PathLike | None) -> Iterator[Callable[[Row, float | None, str], None]]:
+def rejected_writer(
+    path: PathLike | None, *, with_risk: bool = False
+) -> Iterator[Callable[..., None]]:
     """Rejected rows go to a table if the extension or else the input is one, or to JSONL."""
     if path is None:
-        yield lambda row, score, reason: None
+        yield lambda *outcome: None
         return
     format = extension_of(path)
     if format in (*WORKBOOK_TYPES, "parquet"):
@@ -91,18 +93,21 @@ def rejected_writer(path: PathLike | None) -> Iterator[Callable[[Row, float | No
     # Bytes that could not be decoded are written back, but JSON must stay UTF-8.
     with open_output(path, "backslashreplace" if format in _JSONL else "surrogateescape") as output:
 
-        def write(row: Row, score: float | None, reason: str) -> None:
+        def write(row: Row, score: float | None, reason: str, risk: float | None = None) -> None:
             nonlocal table
+            added = {"score": score, "reason": reason}
+            if with_risk:
+                added["risk"] = risk
             if format in _JSONL or not (format in _TABLES or row.origin.delimiter):
                 fields = _readable_fields(row)
-                added = {"place": row.place, "score": score, "reason": reason}
+                added = {"place": row.place, **added}
                 fields |= {free_name(name, fields): value for name, value in added.items()}
                 output.write(plain_json(fields) + "\n")
                 return
             if table is None:
                 table = _RejectedTable(format, row)
-                output.write(table.header())
-            output.write(table.line(row, score, reason))
+                output.write(table.header(added))
+            output.write(table.line(row, added))
 
         yield write
     if table:
@@ -119,12 +124,12 @@ class _RejectedTable:
             format = origin.format
         self.writer = TableWriter(format, origin, self._columns)
 
-    def header(self) -> str:
+    def header(self, added: Iterable[str]) -> str:
         if self._origin.header is None:
             return ""
-        return self.writer.header(free_names(["score", "reason"], self._columns))
+        return self.writer.header(free_names(added, self._columns))
 
-    def line(self, row: Row, score: float | None, reason: str) -> str:
+    def line(self, row: Row, added: Mapping[str, Any]) -> str:
         has_other_columns = bool(row.fields) and _layout(row.origin) != _layout(self._origin)
         if row.origin.delimiter and not has_other_columns:
             values = list(row.fields.values() or row.anchor)
@@ -134,7 +139,7 @@ class _RejectedTable:
             values = [plain_json(fields)]
         if row.origin.header is not None:
             values += [""] * (len(self._columns) - len(values))
-        return self.writer.line_of_values(values, row.origin, {"score": score, "reason": reason})
+        return self.writer.line_of_values(values, row.origin, added)
 
 
 def _readable_fields(row: Row) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from refree.checks.glossary import Glossary
 from refree.checks.score_caps import bounded_estimate, bounded_risk, is_fine_copy
 from refree.errors import InputError
 from refree.features.extractor import Extracted
+from refree.formats.estimate_fields import Field, fields_given
 from refree.formats.inputs import Data
 from refree.formats.localisation.glossaries import read_glossary
 from refree.formats.reading import Reading
@@ -22,7 +23,7 @@ from refree.formats.rows import Row
 from refree.formats.tables.quest import QuestFiles
 from refree.model.cluster import map_on_cluster
 from refree.options import ScoringOptions
-from refree.records import SIDES, Estimate, Locations, Segment, in_batches
+from refree.records import SIDES, Estimate, Locations, Segment, Span, in_batches
 from refree.tasks import find_task, refuse_foreign_options
 from refree.tasks.protocol import Task
 from refree.text.language_tags import Tags, language_of, parse_tags
@@ -92,6 +93,18 @@ class Scorer:
     @property
     def gives_risk(self) -> bool:
         return self.task.gives_risk(self.model.extractor)
+
+    @property
+    def fields(self) -> list[Field]:
+        """Those that its estimates have."""
+        return fields_given(spans=self.spans, risk=self.gives_risk)
+
+    def require_risk(self, option: str) -> None:
+        if not self.gives_risk:
+            raise InputError(
+                f"{option} needs a model that gives `risk`, and this one ({self.model.recipe}) "
+                "gives none. Use a pretrained translation model, or train one again with `auto`."
+            )
 
     def score(self, data: Data) -> Iterator[Scored]:
         """Yield each row of an input with its estimate, holding only a few batches at a time."""
@@ -163,6 +176,7 @@ class Scorer:
             # To the network, a target that rightly repeats its source is untranslated.
             if self.spans and not (risks and is_fine_copy(verdict, model.rules)):
                 found = task.locations(model.extractor, batch, position, self.device)
+                found = self._with_protected_text(found, row) if row.masked else found
             yield self._located(Estimate(*figures, flags, risk=risk), found)
 
     def _risks(self, batch: Extracted[Row]) -> list[float] | None:
@@ -171,6 +185,14 @@ class Scorer:
         predictions = batch.views.predictions
         assert predictions and predictions.risks is not None
         return predictions.risks.tolist()
+
+    def _with_protected_text(self, found: Locations, row: Row) -> Locations:
+        """The model saw spaces in its place, and a span may reach across them."""
+        source, target = map(row.text, self.reading.text_columns)
+        return found._replace(
+            spans=[_cut_from(target, span) for span in found.spans],
+            omissions=found.omissions and [_cut_from(source, span) for span in found.omissions],
+        )
 
     def _located(self, estimate: Estimate, found: Locations | None = None) -> Estimate:
         """Add the fields that `spans` asks for, which are empty lists if nothing was found."""
@@ -216,3 +238,7 @@ class Scorer:
                 f"{pair}{'' if all(tags) else ' (as detected)'}, so they may hold more or less "
                 "than 90%. `refree train` on a few hundred labels calibrates them."
             )
+
+
+def _cut_from(text: str, span: Span) -> Span:
+    return replace(span, text=text[span.start : span.end])

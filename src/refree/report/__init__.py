@@ -19,7 +19,7 @@ from refree.metrics.regression import mae, pearson, spearman
 from refree.model.model import Model, load
 from refree.model.scoring import Scorer
 from refree.options import ScoringOptions
-from refree.records import Arc, Bracket, Estimate, Span
+from refree.records import Arc, Bracket, ErrorSpan, Estimate, Span
 from refree.report.pages import page
 from refree.scale import Scale
 from refree.syntax.trees import Parses, kind_of
@@ -48,7 +48,7 @@ def write_report(
     scorer = Scorer.of(model, {**options, "spans": model.marks_spans})
     reading = scorer.reading
     with open_output(output) as stream:
-        found = read_scored(data, reading) if scored else scorer.score(data)
+        found = read_scored(data, reading, scorer.fields) if scored else scorer.score(data)
         pairs = bar("Scoring", found, unit="rows")
         rows = [_item(row, one, reading, label, model.label) for row, one in pairs]
         content = {
@@ -63,7 +63,7 @@ def write_report(
 
 
 def _item(row: Row, found: Estimate, reading: Reading, label: str | None, usual: str) -> list[Any]:
-    """Return id, score, low, high, flags, label, source, target or tree, and the doubtful parts."""
+    """Return a row of the page, in the order of the column names in report.js."""
     truth = np.nan
     if label or row.has(usual):
         truth = row.number(label or usual, required=False)
@@ -72,9 +72,22 @@ def _item(row: Row, found: Estimate, reading: Reading, label: str | None, usual:
     start = [identifier, found.score, found.low, found.high, found.flags, known]
     spans = found.spans or []
     if (segment := row.segment) is not None:
-        return [*start, segment.source, _tree(segment.source, segment.parse, spans), None]
+        return [
+            *start,
+            segment.source,
+            _tree(segment.source, segment.parse, spans),
+            None,
+            None,
+            None,
+        ]
     texts = [row.text(column)[:_MOST_CHARACTERS] for column in reading.text_columns] or ["", ""]
-    return [*start, *texts, [[s.start, s.end, round(s.probability, 2)] for s in spans]]
+    omissions = [_mark(span) for span in found.omissions or []]
+    return [*start, *texts, [_mark(span) for span in spans], found.risk, omissions]
+
+
+def _mark(span: Span) -> list[Any]:
+    kind = [span.severity, span.category] if isinstance(span, ErrorSpan) else []
+    return [span.start, span.end, round(span.probability, 2), *kind]
 
 
 def _tree(words: str, parse: str | None, spans: list[Span]) -> dict[str, Any] | str:

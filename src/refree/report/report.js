@@ -1,7 +1,7 @@
 "use strict";
 // Users' text only ever becomes text nodes.
 const content = JSON.parse(document.getElementById("content").textContent);
-const [ID, SCORE, LOW, HIGH, FLAGS, LABEL, SOURCE, TARGET, SPANS] = [...Array(9).keys()];
+const [ID, SCORE, LOW, HIGH, FLAGS, LABEL, SOURCE, TARGET, SPANS, RISK, OMISSIONS] = [...Array(11).keys()];
 const PAGE = 100, BINS = 20, MOST_DOTS = 3000;
 const { rows, scale, agreement } = content;
 const byId = (id) => document.getElementById(id);
@@ -70,12 +70,19 @@ function drawPanels(flags) {
 
 const doubt = (probability) => `${Math.round(100 * probability)}% likely wrong`;
 
-function markedText(text, spans) {
+function errorMark(probability, severity, category) {
+  if (!severity) return { title: doubt(probability) };
+  return { class: severity, title: `${doubt(probability)}: ${severity} error of ${category}` };
+}
+
+const omissionMark = (probability) => ({ class: "omitted", title: `${Math.round(100 * probability)}% likely left out` });
+
+function markedText(text, spans, attributesOf) {
   // Offsets count code points, and JavaScript's own strings do not.
   const characters = Array.from(text), parts = [];
   let done = 0;
-  for (const [start, end, probability] of spans) {
-    parts.push(characters.slice(done, start).join(""), element("mark", { title: doubt(probability) }, characters.slice(start, end).join("")));
+  for (const [start, end, ...details] of spans) {
+    parts.push(characters.slice(done, start).join(""), element("mark", attributesOf(...details), characters.slice(start, end).join("")));
     done = end;
   }
   return [...parts, characters.slice(done).join("")];
@@ -108,15 +115,20 @@ function drawnTree(words, tree) {
 }
 
 const hasTrees = rows.some((row) => typeof row[TARGET] !== "string");
+const hasRisk = rows.some((row) => row[RISK] !== null);
 const place = new Map(rows.map((row, number) => [row, number]));
 const text = (column) => (row) => String(row[column]).toLowerCase();
 const columns = [
   ["Id", "id", (row) => row[ID], (row) => place.get(row)],
   ["Score", "score", (row) => [figure(row[SCORE]), element("small", {}, row[LOW] === null ? "" : `${figure(row[LOW])}–${figure(row[HIGH])}`)], (row) => row[SCORE]],
+  ...(hasRisk ? [["Risk", "risk", (row) => (row[RISK] === null ? "–" : row[RISK].toFixed(2)), (row) => row[RISK]]] : []),
   ...(agreement ? [["Label", "label", (row) => String(row[LABEL] === null ? "" : Number(row[LABEL].toPrecision(4))), (row) => row[LABEL]]] : []),
   ...(hasTrees
     ? [["Parse", "tree", (row) => (row[TARGET] ? drawnTree(row[SOURCE].split(" "), row[TARGET]) : row[SOURCE]), text(SOURCE)]]
-    : [["Source", "text", (row) => row[SOURCE], text(SOURCE)], ["Target", "text", (row) => markedText(row[TARGET], row[SPANS] ?? []), text(TARGET)]]),
+    : [
+      ["Source", "text", (row) => markedText(row[SOURCE], row[OMISSIONS] ?? [], omissionMark), text(SOURCE)],
+      ["Target", "text", (row) => markedText(row[TARGET], row[SPANS] ?? [], errorMark), text(TARGET)],
+    ]),
   ["Flags", "flags", (row) => row[FLAGS].join(" "), (row) => row[FLAGS].join(" ") || null],
 ];
 let sorted = rows, matching = rows, first = 0, searchable = null;
@@ -160,7 +172,8 @@ const flags = [...tally].sort((a, b) => b[1] - a[1]);
 const mean = scored.length ? scored.reduce((sum, row) => sum + row[SCORE], 0) / scored.length : null;
 document.title = byId("title").textContent = content.title;
 byId("summary").textContent = `${count(scored.length)} of ${count(rows.length)} segments scored by ${content.model}, with a mean of ` +
-  `${figure(mean)}. ${scale.lower_is_better ? "Lower" : "Higher"} is better. Marked parts are doubtful.`;
+  `${figure(mean)}. ${scale.lower_is_better ? "Lower" : "Higher"} is better. Marked parts are doubtful.` +
+  (hasRisk ? " Major errors are highlighted, minor ones have a dotted line, and what the target leaves out has a dashed one." : "");
 drawPanels(flags);
 byId("flag").append(element("option", { value: "" }, "any or none"), ...flags.map(([flag]) => element("option", { value: flag }, flag)));
 columns.forEach(([title], column) => {

@@ -5,17 +5,22 @@ import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import asdict, replace
+from functools import reduce
+from operator import or_
+from types import GenericAlias
 from typing import Any
 
 from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, Response
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from refree._util.threads import worker_count
 from refree._util.version import __version__
 from refree.errors import InputError, RefreeError
+from refree.formats.estimate_fields import FIELDS, fields_given, values_of
+from refree.formats.estimate_fields import Field as EstimateField
 from refree.formats.tables import python_data
 from refree.model.scoring import Scorer
 from refree.report.pages import page
@@ -37,27 +42,25 @@ class Question(BaseModel):
     model_config = ConfigDict(extra="forbid")
     segments: list[Pair]
     langs: str | None = Field(None, examples=["en-de"], description="To flag any other language.")
-    spans: bool = Field(False, description="Whether to mark the words that are probably wrong.")
+    spans: bool = Field(False, description="Whether to locate the errors.")
 
 
-class MarkedSpan(BaseModel):
-    model_config = ConfigDict(extra="allow")
-    start: int = Field(description="Counted in Unicode code points.")
-    end: int
-    text: str
-    probability: float
+def _schema_of(field: EstimateField) -> tuple[Any, Any]:
+    """Return a field's type and description, for OpenAPI."""
+    kind: Any = {"number": float | None, "names": list[str]}.get(field.kind)
+    if field.records:
+        kind = GenericAlias(list, reduce(or_, field.records)) | None
+    if field.needs_risk:
+        return kind, Field(None, description=f"{field.description} Only from a model with risk.")
+    return kind, Field(description=field.description)
 
 
-class Rating(BaseModel):
-    score: float | None = Field(description="Null if the segment was not scored.")
-    low: float | None = Field(description="With `high`, a 90% interval.")
-    high: float | None
-    flags: list[str]
-    spans: list[MarkedSpan] | None
+_RATING_FIELDS: dict[str, Any] = {field.name: _schema_of(field) for field in FIELDS}
+Rating = create_model("Rating", **_RATING_FIELDS)
 
 
 class Answer(BaseModel):
-    estimates: list[Rating] = Field(description="One for each segment, in order.")
+    estimates: list[Rating] = Field(description="One for each segment, in order.")  # type: ignore[valid-type]
 
 
 def make_app(scorer: Scorer, token: str | None) -> FastAPI:
@@ -73,6 +76,8 @@ def make_app(scorer: Scorer, token: str | None) -> FastAPI:
     app = FastAPI(title="refree", version=__version__, lifespan=lifespan, redoc_url=None)
     app.add_middleware(Guards, token=token)
     html = page("page", "refree.server", {"needsToken": bool(token), "spans": model.marks_spans})
+    # What a request does not ask for is null.
+    fields = fields_given(spans=True, risk=scorer.gives_risk)
     refusals: Any = {413: {"description": "Too large"}, 429: {"description": "Overloaded"}}
 
     @app.post(
@@ -102,7 +107,7 @@ def make_app(scorer: Scorer, token: str | None) -> FastAPI:
             raise HTTPException(
                 422 if isinstance(error, InputError) else 503, str(error)
             ) from error
-        return _json({"estimates": list(map(asdict, found))})
+        return _json({"estimates": [values_of(estimate, fields) for estimate in found]})
 
     @app.get("/health")
     async def health() -> dict[str, Any]:
@@ -136,4 +141,4 @@ def _warm_up(scorer: Scorer) -> None:
 
 def _json(content: Any, status: int = 200) -> Response:
     """Escaped to ASCII, text with half of a surrogate pair can be sent too."""
-    return Response(json.dumps(content), status, media_type="application/json")
+    return Response(json.dumps(content, default=asdict), status, media_type="application/json")

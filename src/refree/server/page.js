@@ -3,10 +3,11 @@ const byId = (id) => document.getElementById(id);
 const settings = JSON.parse(byId("content").textContent);
 byId("token-field").hidden = !settings.needsToken;
 
-function show(heading, flags = "", parts = []) {
+function show(heading, flags = "", parts = [], omissions = []) {
   byId("score").textContent = heading;
   byId("flags").textContent = flags;
   byId("marked").replaceChildren(...parts);
+  byId("omitted").textContent = omissions.map((span) => `Left out: ${span.text}`).join("\n");
 }
 
 function marked(text, spans) {
@@ -16,6 +17,10 @@ function marked(text, spans) {
   for (const span of spans.filter((one) => !("label" in one))) {
     const mark = document.createElement("mark");
     mark.textContent = span.text;
+    if (span.severity) {
+      mark.className = span.severity;
+      mark.title = `${span.severity} error of ${span.category}`;
+    }
     parts.push(characters.slice(done, span.start).join(""), mark);
     done = span.end;
   }
@@ -33,9 +38,10 @@ byId("form").addEventListener("submit", async (event) => {
     });
     const answer = await response.json();
     if (!response.ok) return show("Not scored", answer.detail);
-    const [{ score, low, high, flags, spans }] = answer.estimates, short = (value) => Number(value.toPrecision(3));
+    const [{ score, low, high, flags, spans, risk, omissions }] = answer.estimates, short = (value) => Number(value.toPrecision(3));
     const heading = score === null ? "Not scored" : `Score ${short(score)}, with 90% between ${short(low)} and ${short(high)}`;
-    show(heading, flags.join(", "), marked(pair.target, spans ?? []));
+    const danger = typeof risk === "number" ? `. Risk of a major error: ${Math.round(100 * risk)}%` : "";
+    show(heading + danger, flags.join(", "), marked(pair.target, spans ?? []), omissions ?? []);
   } catch (error) {
     show("Not scored", error.message);
   }

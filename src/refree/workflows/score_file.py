@@ -9,18 +9,18 @@ from typing import Any, Unpack
 from refree._util.keywords import checked_keywords
 from refree._util.progress import bar, note
 from refree.errors import InputError, OutputError
+from refree.formats.estimate_fields import values_of
 from refree.formats.file_guard import guarding_files
 from refree.formats.inputs import Data, files_in, is_path
 from refree.formats.outputs import write_rows
 from refree.formats.registry import FORMATS, WRITABLE, kind_of_format
-from refree.formats.rows import Result, Row
+from refree.formats.rows import Result
 from refree.formats.streams import PIPE, PathLike, extension_of, is_stream
 from refree.formats.tables.quest import submission_lines
 from refree.formats.writing import make_folder, open_output, will_write
 from refree.model.model import Model, load
 from refree.model.scoring import Scored, Scorer
 from refree.options import ScoringOptions
-from refree.records import Estimate
 from refree.workflows.estimate import Total
 
 
@@ -58,13 +58,15 @@ def score_file(
     a cluster's address.
     """
     scorer = Scorer.of(load(model), options, ray)
+    fields = scorer.fields
     counts = Counts()
     total = Total(scorer.model)
     faults = 0
     jobs = destinations(data, output)
     for source, path in jobs:
         scored = total.watch(counts.watch(scorer.score(source)))
-        results = (with_fields(row, found) for row, found in bar("Scoring", scored, unit="rows"))
+        counted = bar("Scoring", scored, unit="rows")
+        results = ((row, values_of(found, fields)) for row, found in counted)
         try:
             write_scored(results, source, path, scorer, review_list)
         except InputError as error:
@@ -87,11 +89,6 @@ def write_submission(scorer: Scorer, data: Data, output: PathLike | None, method
         found = [estimate.score for _, estimate in scorer.score(data)]
         scores = [scale.worst if score is None else score for score in found]
         stream.writelines(submission_lines(scores, method, scale.lower_is_better))
-
-
-def with_fields(row: Row, found: Estimate) -> Result:
-    fields = {"score": found.score, "low": found.low, "high": found.high, "flags": found.flags}
-    return row, fields if found.spans is None else fields | {"spans": found.spans}
 
 
 def write_scored(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack, get_args
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from refree._util.arrays import Array
 from refree._util.keywords import checked_keywords
 from refree._util.progress import bar, note
 from refree.errors import InputError
+from refree.formats.estimate_fields import fields_given, values_of
 from refree.formats.inputs import Data
 from refree.formats.reading import Reading
 from refree.formats.rows import Result, Row
@@ -26,10 +27,12 @@ from refree.scale import Scale
 from refree.tasks.labelled_rows import holds_edit_rates, refuse_total_row
 from refree.text.fingerprints import fingerprints, pair_hashes
 from refree.text.tokens import count_words
-from refree.workflows.score_file import with_fields, write_scored
+from refree.workflows.score_file import write_scored
 
 TRAINED_ON = "trained-on.npy"
 """The file beside the pretrained models that marks their rated training rows."""
+
+Ranking = Literal["score", "risk"]
 
 _MILD_FLAGS = frozenset({"repetition", "truncated", "padded", "missing-input"})
 """These leave the decision to the score. A row with any other flag is never accepted."""
@@ -51,8 +54,12 @@ class Promise:
     risk: float
     label: str
     lower_is_better: bool | None
+    by: Ranking = "score"
+    """The field of the estimates that decides which segments are accepted first."""
 
     def __post_init__(self) -> None:
+        if self.by not in get_args(Ranking):
+            raise InputError(f"--by is '{self.by}'. Give score or risk.")
         if not 0 < self.risk < 1:
             raise InputError(f"--risk is {self.risk:g}. Give a share between 0 and 1, such as 0.1.")
 
@@ -67,14 +74,15 @@ def triage(
     risk: float,
     label: str = "label",
     lower_is_better: bool | None = None,
+    by: Ranking = "score",
     **options: Unpack[ScoringOptions],
 ) -> Triage:
     """Accept rows so that, with 90% confidence, at most `risk` of them are worse than `good`.
 
     `labelled` must be a random sample of `data`, or of text like it. `good` and `lower_is_better`
-    are about its labels.
+    are about its labels. `by="risk"` accepts the rows of lowest risk, not those of best score.
     """
-    promise = Promise(good, risk, label, lower_is_better)
+    promise = Promise(good, risk, label, lower_is_better, by)
     return run_triage(Scorer.of(load(model), options), data, labelled, promise)
 
 
@@ -88,9 +96,10 @@ def write_triage(
         # The work starts only here, once the output has proved writable.
         found = run_triage(scorer, data, labelled, promise)
         summary.update(found.summary)
-        for scored, accept in zip(found.scored, found.accepted, strict=True):
-            row, fields = with_fields(*scored)
-            yield row, {**fields, "accept": accept}
+        # `accept` keeps its place, before the fields that only some models have.
+        first, fields = fields_given(spans=scorer.spans, risk=False), scorer.fields
+        for (row, estimate), accept in zip(found.scored, found.accepted, strict=True):
+            yield row, values_of(estimate, first) | {"accept": accept} | values_of(estimate, fields)
 
     write_scored(results(), data, output, scorer)
     return summary
@@ -98,13 +107,15 @@ def write_triage(
 
 def run_triage(scorer: Scorer, data: Data, labelled: Data, promise: Promise) -> Triage:
     model, reading = scorer.model, _reading_of_sample(scorer)
-    risk = promise.risk
+    risk, by = promise.risk, promise.by
+    if by == "risk":
+        scorer.require_risk("--by risk")
     rows = list(reading.rows(labelled, promise.label))
     is_bad = _bad_labels(rows, promise, model.scale)
 
     scored = list(bar("Scoring", scorer.score(data), unit="rows"))
-    sign = -1 if model.scale.lower_is_better else 1
-    merits = [merit_of(found, sign) for _, found in scored]
+    sign = -1 if by == "risk" or model.scale.lower_is_better else 1
+    merits = [merit_of(found, sign, by) for _, found in scored]
     in_job: dict[str, float] = {}
     for (row, _), merit in zip(scored, merits, strict=True):
         key = reading.repeat_key(row)
@@ -115,7 +126,7 @@ def run_triage(scorer: Scorer, data: Data, labelled: Data, promise: Promise) -> 
     # A row of the job is judged as it is there, with its languages and inline tags.
     others = {key: row for key, (row, _) in distinct.items() if key not in in_job}
     estimates = zip(others, scorer.estimates(others.values()), strict=True)
-    known = in_job | {key: merit_of(found, sign) for key, found in estimates}
+    known = in_job | {key: merit_of(found, sign, by) for key, found in estimates}
     own = np.array([known[key] for key in distinct])
     job = np.array([*in_job.values()])
     bad_ones = np.array([bad for _, bad in distinct.values()], bool)
@@ -138,6 +149,7 @@ def run_triage(scorer: Scorer, data: Data, labelled: Data, promise: Promise) -> 
         "accepted": sum(accepted),
         "words": sum(words),
         "accepted_words": sum(compress(words, accepted)),
+        "by": by,
     }
     return Triage(scored, accepted, summary)
 
@@ -181,11 +193,11 @@ def _bad_labels(rows: Sequence[Row], promise: Promise, scale: Scale) -> Array:
     return labels > good if lower_is_better else labels < good
 
 
-def merit_of(found: Estimate, sign: int) -> float:
+def merit_of(found: Estimate, sign: int, by: Ranking = "score") -> float:
     """Higher is better, and a row that is never accepted has the lowest."""
     if found.score is None or not _MILD_FLAGS.issuperset(found.flags):
         return -np.inf
-    return sign * found.score
+    return sign * getattr(found, by)
 
 
 def _was_trained_on(model: Model, segments: list[Segment]) -> Array:

@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from refree._util.extras import optional
 from refree.errors import InputError, OutputError
+from refree.formats.estimate_fields import kind_of_column, without_prefix
 from refree.formats.format import Format
 from refree.formats.rows import Opening, Origin, Result, Row, as_cell, find_column, missing_column
 from refree.formats.streams import LINE_LIMIT, PIPE, PathLike, name_of, read_bytes
@@ -119,14 +120,13 @@ def _given_columns(arrow: Any, rows: list[Row]) -> Any:
 
 def _added_column(arrow: Any, name: str, values: list[Any]) -> Any:
     """Types are stated, since a block may have no value to show them."""
-    if name.endswith("spans"):
+    kind = kind_of_column(name)
+    if kind == "records":
         return arrow.array([as_cell(name, value) for value in values], arrow.string())
-    kinds = {
-        "flags": arrow.list_(arrow.string()),
-        "accept": arrow.bool_(),
-        "reason": arrow.string(),
-    }
-    return arrow.array(values, kinds.get(name.removeprefix("refree_"), arrow.float64()))
+    if kind == "names":
+        return arrow.array(values, arrow.list_(arrow.string()))
+    others = {"accept": arrow.bool_(), "reason": arrow.string()}
+    return arrow.array(values, others.get(without_prefix(name), arrow.float64()))
 
 
 FORMATS = {"parquet": Format("binary", read, write_bytes=write)}

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from refree.errors import InputError, OutputError
+from refree.formats.estimate_fields import kind_of_column
 from refree.formats.format import tree_format
 from refree.formats.rows import Origin, Row
 from refree.records import Segment
@@ -92,7 +93,7 @@ def write(results: Iterable[tuple[Row, Mapping[str, Any]]]) -> Iterator[str]:
 
 
 def _value(name: str, value: Any) -> str:
-    if name.endswith("flags"):
+    if kind_of_column(name) == "names":
         return " ".join(value)
     return "" if value is None else orjson.dumps(value).decode()
 

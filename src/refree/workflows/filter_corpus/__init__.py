@@ -56,6 +56,7 @@ def filter_corpus(
     *,
     min_score: float | None = None,
     max_score: float | None = None,
+    max_risk: float | None = None,
     keep: float | None = None,
     rejected: PathLike | None = None,
     ray: str | None = None,
@@ -64,12 +65,15 @@ def filter_corpus(
     """Write the rows that pass, as they were.
 
     `data` may be several files or a folder, and then `output` may be a folder. `keep` is a share of
-    all rows. A run with an `output` resumes from `OUTPUT.partial` if that is there.
+    all rows. `max_risk` stands alone or beside a score. A run with an `output` resumes from
+    `OUTPUT.partial` if that is there.
     """
     model = load(model)
-    threshold = checked_threshold(model.scale, min_score, max_score, keep)
+    threshold = checked_threshold(model.scale, min_score, max_score, keep, max_risk)
     shards = shards_of(data)
     scorer = Scorer.of(model, options, ray)
+    if max_risk is not None:
+        scorer.require_risk("--max-risk")
     scorer = replace(scorer, reading=replace(scorer.reading, lenient=True))
     places = outputs_of(shards, output, rejected)
     with ExitStack() as stack:
@@ -82,7 +86,10 @@ def filter_corpus(
             open_journal(Path(f"{Path(output or '')}.partial") if is_file else scratch / "scores")
         )
         rule = min_score, max_score, keep, str(rejected)
-        journal.begin(run | {"options": [_settings(options), *rule]})
+        settings = _settings(options)
+        if max_risk is not None:
+            settings["max_risk"] = str(max_risk)
+        journal.begin(run | {"options": [settings, *rule]})
         if keep is not None:
             shards = [spooled(shard, scratch / str(n)) for n, shard in enumerate(shards)]
 
@@ -94,17 +101,17 @@ def filter_corpus(
 
         outcomes = _outcomes(rows(), journal, scorer, is_recorded=is_file or keep is not None)
         result = Filtered(cutoff=threshold)
-        passes: Callable[[float], bool]
+        passes: Callable[[float], bool] | None = None
         if threshold is not None:
             passes = partial(model.scale.reaches, threshold=threshold)
-        else:
-            assert keep is not None
+        elif keep is not None:
             count = sum(1 for _ in outcomes)
             result.cutoff, passes = best_share(journal, model.scale, round(keep * count))
             outcomes = journal.replay(rows())
-        reject = stack.enter_context(rejected_writer(rejected))
+        reject = stack.enter_context(rejected_writer(rejected, with_risk=max_risk is not None))
         failing = "high-score" if model.scale.lower_is_better else "low-score"
-        _write(_sift(outcomes, passes, reject, result, failing), shards, places)
+        test = _Test(passes, failing, max_risk)
+        _write(_sift(outcomes, test, reject, result), shards, places)
     return result
 
 
@@ -128,25 +135,40 @@ def _outcomes(
     if count:
         note(f"Resuming after the {count:,} rows that were scored before.")
     scored = bar("Scoring", scorer.score_rows(rows), unit="rows")
-    outcomes = ((row, (found.score, found.flags)) for row, found in scored)
+    outcomes = ((row, Outcome(found.score, found.flags, found.risk)) for row, found in scored)
     yield from journal.record(outcomes) if is_recorded else outcomes
 
 
+@dataclass(frozen=True)
+class _Test:
+    passes: Callable[[float], bool] | None
+    failing: str
+    """The reason for a score that does not pass."""
+    max_risk: float | None
+
+    def reasons(self, outcome: Outcome) -> list[str]:
+        """Return why a row is rejected, and then its flags; nothing if it is kept."""
+        score, flags, risk = outcome
+        if score is None:
+            return flags
+        reasons = []
+        if self.passes and not self.passes(score):
+            reasons.append(self.failing)
+        if self.max_risk is not None and risk is not None and risk > self.max_risk:
+            reasons.append("high-risk")
+        return [*reasons, *flags] if reasons else []
+
+
 def _sift(
-    outcomes: Outcomes,
-    passes: Callable[[float], bool],
-    reject: Callable[..., None],
-    result: Filtered,
-    failing: str,
+    outcomes: Outcomes, test: _Test, reject: Callable[..., None], result: Filtered
 ) -> Iterator[tuple[Row, bool]]:
-    for row, (score, flags) in outcomes:
-        if is_kept := score is not None and passes(score):
-            result.kept += 1
-        else:
-            reasons = flags if score is None else [failing, *flags]
+    for row, outcome in outcomes:
+        if reasons := test.reasons(outcome):
             result.rejected[reasons[0]] += 1
-            reject(row, score, " ".join(reasons))
-        yield row, is_kept
+            reject(row, outcome.score, " ".join(reasons), outcome.risk)
+        else:
+            result.kept += 1
+        yield row, not reasons
 
 
 def _write(

@@ -14,10 +14,22 @@ _STEPS = 2_000_000
 
 
 def checked_threshold(
-    scale: Scale, min_score: float | None, max_score: float | None, keep: float | None
+    scale: Scale,
+    min_score: float | None,
+    max_score: float | None,
+    keep: float | None,
+    max_risk: float | None,
 ) -> float | None:
-    if [min_score, max_score, keep].count(None) != 2:
-        raise InputError("give one of --min-score, --max-score and --keep.")
+    """Return the score to reach, if the options name one."""
+    rules = sum(rule is not None for rule in (min_score, max_score, keep))
+    if rules > 1 or (not rules and max_risk is None):
+        raise InputError("give one of --min-score, --max-score and --keep, or --max-risk.")
+    if max_risk is not None and not 0 <= max_risk <= 1:
+        raise InputError(f"--max-risk is {max_risk:g}. Give a probability, such as 0.3.")
+    if max_risk is not None and keep is not None:
+        raise InputError("--keep sets the share itself. Use --max-risk alone or with a score.")
+    if not rules:
+        return None
     if keep is not None and not 0 < keep <= 1:
         raise InputError(f"--keep is {keep:g}. Give a share above 0 and up to 1, such as 0.8.")
     if scale.lower_is_better:
@@ -45,7 +57,7 @@ def best_share(
         return min(round(scale.share(score) * _STEPS), _STEPS)
 
     counts = np.zeros(_STEPS + 1, np.int64)
-    for score, _ in journal.outcomes():
+    for score, _, _ in journal.outcomes():
         if score is not None:
             counts[step_of(score)] += 1
     wanted = min(wanted, int(counts.sum()))
@@ -64,4 +76,5 @@ def best_share(
         ties -= 1
         return ties >= 0
 
-    return next(s for s, _ in journal.outcomes() if s is not None and step_of(s) == last), passes
+    scores = (outcome.score for outcome in journal.outcomes() if outcome.score is not None)
+    return next(score for score in scores if step_of(score) == last), passes

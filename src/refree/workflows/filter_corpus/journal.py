@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from refree.errors import InputError, OutputError
 from refree.formats.file_guard import claiming, record_output
@@ -16,10 +16,13 @@ from refree.formats.rows import Row
 from refree.formats.tables.jsonl import plain_json
 from refree.formats.writing import reporting_write_errors
 
-Outcome = tuple[float | None, list[str]]
-"""A score and its flags."""
-
 BLOCK_ROWS = 250
+
+
+class Outcome(NamedTuple):
+    score: float | None
+    flags: list[str]
+    risk: float | None = None
 
 
 class Journal:
@@ -64,8 +67,9 @@ class Journal:
     def _blocks(self) -> Iterator[tuple[int, list[Outcome]]]:
         self._stream.seek(0)
         try:
-            yield from map(json.loads, islice(self._stream, 1, None))
-        except ValueError as error:
+            for checksum, block in map(json.loads, islice(self._stream, 1, None)):
+                yield checksum, [Outcome(*outcome) for outcome in block]
+        except (ValueError, TypeError) as error:
             raise self._refusal("record of scores") from error
 
     def _add(self, value: Any) -> None:
