@@ -7,6 +7,7 @@ import pytest
 
 import refree
 from tests.helpers import labelled_rows
+from tests.networks import LOST, WITH_OMISSION, with_risk
 from tests.server.test_server import served
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -74,7 +75,7 @@ def test_the_report_lists_the_worst_first_and_works_by_keyboard(page, cli):
     assert cells(page, "text") == [rows[-1]["source"], rows[-1]["target"]]
     assert page.title() == "scored.tsv" and not page.locator("img, td b").count()
     spans = next(refree.load("lite").score(rows[-1:], spans=True)).spans
-    assert page.locator("mark").all_inner_texts() == [span.text for span in spans]
+    assert page.locator("mark:not(.omitted)").all_inner_texts() == [span.text for span in spans]
 
 
 def test_the_report_draws_doubtful_brackets(page, cli, parse_model, parse_rows):
@@ -101,3 +102,25 @@ def test_the_served_page_scores_a_pasted_pair_as_text(page):
         page.keyboard.press("Enter")
         playwright.expect(page.locator("#score")).to_contain_text("Score ")
         assert page.inner_text("#marked") == HOSTILE and not page.locator("img").count()
+
+
+def test_the_pages_show_risk_severity_and_omissions(page, cli):
+    with_risk(span_threshold=0.0).save("model")
+    refree.score_file([WITH_OMISSION], "scored.csv", "model", spans=True)
+    cli("report", "scored.csv", "--scored", "-m", "model", "-o", "r.html")
+    (found,) = refree.load("model").score([WITH_OMISSION], spans=True)
+    major = [span.text for span in found.spans if span.severity == "major"]
+    page.goto(Path("r.html").resolve().as_uri())
+    assert cells(page, "risk") == ["1.00"]
+    assert LOST in page.locator("mark.omitted").all_inner_texts()
+    assert page.locator("mark.major").all_inner_texts() == major
+    assert page.locator("mark.minor").count() == len(found.spans) - len(major)
+
+    with served(model="model") as client:
+        page.goto(str(client.base_url))
+        page.fill("#source", WITH_OMISSION[0])
+        page.fill("#target", WITH_OMISSION[1])
+        page.click("button")
+        playwright.expect(page.locator("#score")).to_contain_text("error: 100%", timeout=60_000)
+        assert f"Left out: {LOST}" in page.inner_text("#omitted")
+        assert page.locator("mark.major").all_inner_texts() == major

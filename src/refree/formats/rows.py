@@ -12,6 +12,7 @@ import orjson
 
 from refree._util.progress import note
 from refree.errors import InputError
+from refree.formats.estimate_fields import kind_of_column
 from refree.metadata import NO_METADATA, Metadata
 from refree.records import Segment
 
@@ -201,7 +202,7 @@ def free_names(names: Iterable[str], taken: Collection[Any]) -> list[str]:
 
 
 def as_cell(name: str, value: Any) -> Any:
-    """Return an added field as one cell: flags with spaces between them, and spans as JSON."""
+    """Return an added field as one cell: flags with spaces between them, records as JSON."""
     if type(value) is not list:
         return value
-    return orjson.dumps(value).decode() if name.endswith("spans") else " ".join(value)
+    return orjson.dumps(value).decode() if kind_of_column(name) == "records" else " ".join(value)

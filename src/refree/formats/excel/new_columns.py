@@ -5,6 +5,7 @@ from typing import Any
 
 from refree._util.progress import note
 from refree.errors import OutputError
+from refree.formats.estimate_fields import without_prefix
 from refree.formats.excel.areas import LAST_COLUMN, Area, column_letters, column_of
 from refree.formats.excel.cells import cell_xml, check_length, escaped, unescaped
 from refree.formats.excel.editing import Copy, element, is_top_level, remove, rewrite, serialised
@@ -25,13 +26,7 @@ _MAX_TABLE_HEADER = 255
 
 
 def marker_name(field: str) -> str:
-    return MARKER + _without_prefix(field)
-
-
-def _without_prefix(header: str) -> str:
-    while header.startswith("refree_"):
-        header = header.removeprefix("refree_")
-    return header
+    return MARKER + without_prefix(field)
 
 
 class NewColumns:
@@ -70,7 +65,7 @@ class NewColumns:
             is_marked = markers.get(marker_name(header), "").endswith(header_cell)
             is_input = column in self.segments.needed_columns
             if is_marked and not is_input and column not in with_formulas:
-                found[_without_prefix(header)] = column
+                found[without_prefix(header)] = column
         return found
 
     def _last_column_in_use(self) -> int:

@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from refree.formats.estimate_fields import FIELDS
 from refree.formats.localisation.inline_codes import Spacing, spacing_of_code, spacing_of_element
 from refree.formats.xml_text import Node
 from refree.metadata import InlineCode, Role
-from refree.records import Side, Span
+from refree.records import Sentence, Span
 
 # What these hold is native code, not text.
 _STANDALONE_CODES = frozenset({"ph", "x", "ut"})
@@ -27,9 +28,6 @@ _ANY_SPACE = f"[ \t\r\n{_BREAK}{_POSSIBLE_BREAK}]"
 _SPACE_TO_COLLAPSE = re.compile(rf"{_ANY_SPACE}(?:{_ANY_SPACE}+|(?<! )|(?<=^ )|\Z)")
 _BETWEEN_WORDS = re.compile(rf"(?<=[\w.!?:;,]){_POSSIBLE_BREAK}++\w")
 _CODE_POINT = re.compile("0*(?:10|[0-9A-Fa-f])?[0-9A-Fa-f]{1,4}")
-
-_SIDE_OF_FIELD: dict[str, Side] = {"spans": "target"}
-"""The added fields that are lists of spans, and the side whose characters they count."""
 
 
 class _Piece(NamedTuple):
@@ -101,11 +99,21 @@ def with_offsets_in_file(
     added: Mapping[str, Any], source: Content, target: Content
 ) -> Mapping[str, Any]:
     """Return the added fields, with offsets in the file for those in the scored text."""
-    contents = {"source": source, "target": target}
+
+    def in_file(record: Span | Sentence, side: str | None) -> Span | Sentence:
+        if isinstance(record, Span):
+            return (source if side == "source" else target).span_in_file(record)
+        return Sentence(
+            *source.range_in_file(record.source_start, record.source_end),
+            *target.range_in_file(record.target_start, record.target_end),
+            score=record.score,
+            risk=record.risk,
+        )
+
     moved = {
-        name: [contents[side].span_in_file(span) for span in added[name]]
-        for name, side in _SIDE_OF_FIELD.items()
-        if added.get(name)
+        field.name: [in_file(record, field.side) for record in added[field.name]]
+        for field in FIELDS
+        if field.records and added.get(field.name)
     }
     return {**added, **moved}
 
