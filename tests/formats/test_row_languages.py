@@ -116,3 +116,19 @@ def test_a_model_of_one_pair_skips_rows_in_another(trained_for, lite):
         assert [one.flags for one in model.score(rows, langs=langs)] == [[], ["other-language"]]
     with pytest.raises(refree.InputError, match="the model is for"):
         list(model.score(CASES / "regions-ptPT.xlf"))
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        (("target", "source"), ("nl", "en")),
+        (("source", "mt"), ("en", "fr")),
+        (("source", "edit"), ("en", "nl")),
+        (("target", "edit"), None),
+    ],
+)
+def test_a_text_column_has_the_language_column_of_its_own_name(columns, expected):
+    row = dict.fromkeys(["source", "target", "mt", "edit"], "text")
+    row |= {"src_lang": "en", "target_language": "nl", "MT Language": "fr"}
+    reading = Reading(source_column=columns[0], target_column=columns[1])
+    assert [reading.segment(one).languages for one in reading.rows([row])] == [expected]

@@ -55,6 +55,10 @@ def test_a_price_is_no_variable():
     assert cleaned("It costs $5.", "Es kostet 5 $.").text == "It costs $5."
 
 
+def test_emphasis_that_the_other_side_lacks_stays():
+    assert cleaned("**Los!**", "Go!").text == "**Los!**"
+
+
 def test_every_word_leads_back_to_its_own_characters():
     draw = random.Random(0)
     noise = ["<b>", "</b>", "\u200e", "&nbsp;", "  ", "<!-- a -->", "\n", "<br/>"]

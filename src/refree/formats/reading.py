@@ -95,7 +95,7 @@ class Reading(Opening):
 
     @cached_property
     def _languages(self) -> RowLanguages:
-        return RowLanguages(self.langs)
+        return RowLanguages(self.langs, (self.source_column, self.target_column))
 
     def _pooled(self, rows: Iterable[Row]) -> Iterator[Row]:
         rows = list(rows)

@@ -8,25 +8,22 @@ from refree._util.progress import note
 from refree.formats.rows import Row
 from refree.text.language_tags import Tags, closeness, parse_tags, standard_tag
 
-_COLUMNS = tuple(
-    re.compile(rf"\s*(?:{side})[ _-]?lang(?:uage)?\s*", re.IGNORECASE)
-    for side in ("source|src", "target|tgt|trg")
-)
+_SIDE_NAMES = ("source", "src"), ("target", "tgt", "trg")
+_LANGUAGE_COLUMN = re.compile(r"(.+?)[ _-]?lang(?:uage)?")
 # Each unit of a memory names its own languages, and they may differ from unit to unit.
 _FORMATS_WITHOUT_HEADER = ("tmx",)
 
 
 def names_own_languages(row: Row) -> bool:
-    """Whether its languages may differ from those of the other rows of its file."""
-    if row.languages:
-        return row.origin.format in _FORMATS_WITHOUT_HEADER
-    return any(_language_columns(tuple(row.fields)))
+    """Whether the languages that a row has may differ from those of the rest of its file."""
+    return not row.languages or row.origin.format in _FORMATS_WITHOUT_HEADER
 
 
 class RowLanguages:
     """Gives each row's standard tags, and notes each conflict once."""
 
-    def __init__(self, langs: str | None) -> None:
+    def __init__(self, langs: str | None, text_columns: tuple[str, str]) -> None:
+        self._text_columns = text_columns
         self._given = parse_tags(langs) if langs else ("", "")
         self._noted: set[str] = set()
 
@@ -35,7 +32,7 @@ class RowLanguages:
 
         The source's is "" if a table names only the target's.
         """
-        named = row.languages or _in_columns(row)
+        named = _in_columns(row, self._text_columns) or row.languages
         if named is None:
             return self._given if self._given[1] else None
         own = standard_tag(named[0]), standard_tag(named[1])
@@ -80,18 +77,26 @@ def _merged(own: str, given: str) -> str | None:
     return max(given, own, key=lambda tag: len(tag.split("-")) if tag else 0)
 
 
-def _in_columns(row: Row) -> Tags | None:
-    source, target = _language_columns(tuple(row.fields))
+def _in_columns(row: Row, text_columns: tuple[str, str]) -> Tags | None:
+    source, target = _language_columns(tuple(row.fields), text_columns)
     if not (source or target):
         return None
     return row.text(source) if source else "", row.text(target) if target else ""
 
 
 @lru_cache(maxsize=256)
-def _language_columns(names: tuple[Hashable, ...]) -> Tags:
-    """Return the names of the source's language column and the target's; "" for none."""
-    source, target = (
-        next((name for name in names if isinstance(name, str) and pattern.fullmatch(name)), "")
-        for pattern in _COLUMNS
-    )
-    return source, target
+def _language_columns(names: tuple[Hashable, ...], text_columns: tuple[str, str]) -> Tags:
+    """Return the names of the source's language column and the target's; "" for none.
+
+    That of the text column `mt` is `mt_language`, or else its side's usual one.
+    """
+    by_text: dict[str, str] = {}
+    for name in names:
+        if isinstance(name, str) and (found := _LANGUAGE_COLUMN.fullmatch(name.strip().lower())):
+            by_text.setdefault(_usual_name(found[1]), name)
+    own = [by_text.pop(_usual_name(column.strip().lower()), "") for column in text_columns]
+    return own[0] or by_text.get("source", ""), own[1] or by_text.get("target", "")
+
+
+def _usual_name(column: str) -> str:
+    return next((names[0] for names in _SIDE_NAMES if column in names), column)

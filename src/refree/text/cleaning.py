@@ -90,7 +90,7 @@ def _clean(text: str, other: str, rarity: Rarity) -> TrackedText:
     plain = TrackedText(text)
     if _MAY_NEED_CLEANING.search(text) or not text.isprintable():
         plain = plain.sub(_ENTITY, lambda entity: html.unescape(f"&{entity[1]}"))
-        plain = _without_markup(plain.sub(_INVISIBLE, ""))
+        plain = _without_markup(plain.sub(_INVISIBLE, ""), other)
         plain = _without_variables(plain, other)
         plain = plain.sub(_SPACES, _one_space).sub(_OUTER_SPACES, "")
     is_shouted = plain.text.isupper() and not _CASELESS_LETTER.search(plain.text)
@@ -99,12 +99,15 @@ def _clean(text: str, other: str, rarity: Rarity) -> TrackedText:
     return plain
 
 
-def _without_markup(text: TrackedText) -> TrackedText:
+def _without_markup(text: TrackedText, other: str) -> TrackedText:
     text = text.sub(_NOT_TEXT, "")
     for pattern in (TAG, _SHORTCODE):
         closed = {tag[2].lower() for tag in pattern.finditer(text.text) if tag[1]}
         text = text.sub(pattern, partial(_in_place_of_tag, closed=closed))
-    text = text.sub(_LINK_START, "").sub(_LINK_END, "").sub(_EMPHASIS, "")
+    text = text.sub(_LINK_START, "").sub(_LINK_END, "")
+    # No check reports Markdown that only one side has, so that is left for the network to see.
+    if _EMPHASIS.search(other):
+        text = text.sub(_EMPHASIS, "")
     return text.sub(_ACCESS_KEY, "").sub(_ESCAPED_SPACE, "\n")
 
 
