@@ -13,7 +13,7 @@ import numpy as np
 from experiments import datasets
 from experiments.checkpoints import kept
 from refree.features.extractor import Extractor
-from refree.formats.lines import read_aligned
+from refree.formats.pairing import read_aligned
 from refree.formats.reading import Reading
 from refree.learning.splits import calibration_rows
 from refree.model.recipes import load_recipe

@@ -8,7 +8,7 @@ from refree.errors import InputError, ModelError, OutputError, RefreeError, Tran
 from refree.records import Arc, Bracket, ErrorSpan, Estimate, Sentence, Span
 
 if TYPE_CHECKING:
-    from refree.formats.lines import read_aligned
+    from refree.formats.pairing import read_aligned
     from refree.formats.tables.quest import QuestFiles
     from refree.metrics.edit_rate import hter
     from refree.model.model import Model, load
@@ -85,7 +85,7 @@ _HOMES = {
     "load": "model.model",
     "load_parser": "model.parser",
     "plan": "workflows.plan",
-    "read_aligned": "formats.lines",
+    "read_aligned": "formats.pairing",
     "sample": "workflows.sample",
     "score_file": "workflows.score_file",
     "select": "workflows.select",

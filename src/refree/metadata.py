@@ -30,7 +30,10 @@ Syntax = Literal[
 """A syntax of placeholders. `no-printf` says that `%` is plain text."""
 
 Role = Literal["open", "close", "standalone"]
-PairingFault = Literal["missing", "extra", "duplicate"]
+PairingFault = Literal[
+    "missing", "extra", "duplicate", "repeated", "missing-form", "no-form", "unused-form"
+]
+"""`repeated` is a duplicate with the same text. `no-form` is a missing form with no `other`."""
 
 
 class PluralForm(NamedTuple):

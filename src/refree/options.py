@@ -33,6 +33,8 @@ class FileOptions(TypedDict, total=False):
     """Needed only for text that is not UTF-8 or UTF-16."""
     langs: str | None
     """The source and target languages, such as `en-de`."""
+    source_lang: str | None
+    """In an app's folder, the language whose files are the sources; by default English."""
     tokenised: bool | None
     """Whether spaces already separate the tokens; by default judged from the text."""
 

@@ -1,4 +1,4 @@
-"""The ways to name a command's input: files, line-aligned files or QuEst's features."""
+"""The ways to name a command's input: files, pairs of files or QuEst's features."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -24,11 +24,11 @@ def takes_data(
     """
     added: list[options.Decorator] = [
         click.argument("inputs", metavar="[INPUT]", nargs=-1),
-        option("--sources", "FILE", "In place of INPUT: one source on each line.", "-s"),
+        option("--sources", "FILE", "In place of INPUT: the sources, by line or by key.", "-s"),
         option(
             "--translations",
             "FILE...",
-            "With -s: one translation on each line.",
+            "With -s: the translations, in the same format.",
             "-t",
             multiple=True,
         ),
@@ -51,7 +51,7 @@ def takes_data(
 
 
 def _pop_data(given: dict[str, Any], several: bool) -> "Data":
-    from refree.formats.lines import read_aligned
+    from refree.formats.pairing import read_aligned
     from refree.formats.tables.quest import QuestFiles
 
     inputs, sources, translations = map(given.pop, ("inputs", "sources", "translations"))
@@ -63,7 +63,14 @@ def _pop_data(given: dict[str, Any], several: bool) -> "Data":
         return QuestFiles(features, *labels, encoding=given["encoding"])
     if sources and translations:
         # In `-t a.txt b.txt`, the later files arrive as arguments.
-        return read_aligned(sources, [*translations, *inputs], labels, encoding=given["encoding"])
+        return read_aligned(
+            sources,
+            [*translations, *inputs],
+            labels,
+            encoding=given["encoding"],
+            format=given["format"],
+            langs=given.get("langs"),
+        )
     if sources or translations or labels or not inputs:
         raise click.UsageError("give an INPUT file, or line-aligned files with both -s and -t.")
     if len(inputs) > 1 and not several:

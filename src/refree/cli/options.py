@@ -124,6 +124,7 @@ reading = together(
     option("--sheet", "NAME", "The sheet of a workbook; by default each one that has the columns."),
     option("--format", "NAME", "The input's format, such as tsv or xlf; by default its extension."),
     option("--encoding", "NAME", "The encoding of text that is not UTF-8 or UTF-16."),
+    option("--source-lang", "LANG", "In an app's folder: the sources' language; by default en."),
 )
 
 recipe = together(

@@ -3,17 +3,20 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any, TypeGuard
 
 from refree.errors import InputError
 from refree.formats.excel.archive import refuse_unread_format
+from refree.formats.folders import files_in, with_same_fields
 from refree.formats.format import lines_of
+from refree.formats.keyed.registry import KEYED_FORMATS
+from refree.formats.project import FilePair, find_pairs, read_pair
 from refree.formats.registry import FORMATS
 from refree.formats.rows import Opening, Row
 from refree.formats.streams import OVERLONG_LINE, PIPE, PathLike, extension_of, name_of, will_read
 from refree.formats.tables import delimited, python_data
+from refree.formats.unreadable import rows_of_readable
 
 Data = PathLike | Iterable[Any]
 """A file or a folder, or an iterable of tuples or dicts, or a DataFrame."""
@@ -43,37 +46,35 @@ def _names_a_file(text: str) -> bool:
     return extension_of(text) in FORMATS and not re.search(r"[\s(]", text)
 
 
-def files_in(folder: PathLike, without: PathLike | None = None) -> list[Path]:
-    """Return the files of known formats under a folder, except hidden ones and the output."""
-    output = Path(without or os.devnull).resolve()
-    found = []
-    for path in sorted(Path(folder).rglob("*")):
-        is_hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        is_known = extension_of(path) in FORMATS.keys() - {"txt"} and path.is_file()
-        if is_known and not is_hidden and not _lies_in(path, output):
-            # The first file's output is written before the second is opened.
-            will_read(path)
-            found.append(path)
-    if not found:
-        raise InputError(f"{os.fspath(folder)} holds no file in a known format. Check the path.")
-    return found
-
-
-def _lies_in(path: Path, folder: Path) -> bool:
-    """A link that leads into the output is still an input."""
-    return (path.parent.resolve() / path.name).is_relative_to(folder)
-
-
 def read_rows(data: Data, needed: Sequence[str], how: Opening = Opening()) -> Iterator[Row]:  # noqa: B008
     """Stream rows. The `needed` columns find a table's header and name a tuple's items."""
     if not is_path(data):
         return python_data.read(data, needed)
+    if isinstance(data, FilePair) and not how.format:
+        return read_pair(data, how)
     if Path(data).is_dir():
-        return chain.from_iterable(read_rows(path, needed, how) for path in files_in(data))
+        files = files_in(data, source_lang=how.source_lang)
+        rows = rows_of_readable(files, lambda file: read_rows(file, needed, how))
+        return with_same_fields(rows, files)
     will_read(data)
+    if pairs := _pairs_of(data, how):
+        return rows_of_readable(pairs, lambda pair: read_pair(pair, how))
     read = _read_bare if how.scol or how.tcol else FORMATS[_format_of(data, needed, how)].read
     rows = iter(read(data, needed, how))
     return map(_flag_if_unreadable, rows) if how.lenient else rows
+
+
+def _pairs_of(path: PathLike, how: Opening) -> list[FilePair]:
+    """A translation's file finds its source, and a source's file finds its translations."""
+    format = how.format or extension_of(path)
+    if format not in KEYED_FORMATS or how.scol or how.tcol:
+        return []
+    if format != extension_of(path) or not Path(path).is_file():
+        return [FilePair(None, Path(path))] if how.format or format in FORMATS else []
+    pairs = find_pairs([path], how.source_lang)
+    for file in (file for pair in pairs for file in pair.files):
+        will_read(file)
+    return pairs
 
 
 def _format_of(path: PathLike, needed: Sequence[str], how: Opening) -> str:
@@ -83,6 +84,12 @@ def _format_of(path: PathLike, needed: Sequence[str], how: Opening) -> str:
     if format in FORMATS and not (how.lenient and format == "tsv"):
         return format
     if format and len(needed) != 1 and not how.lenient:
+        if format in KEYED_FORMATS and Path(path).is_file():
+            raise InputError(
+                f"{name_of(path)}: cannot tell the format, or find this file in another "
+                "language. If it has an app's strings by key, name both files, as in "
+                f"-s en.{format} -t de.{format}. Otherwise name its --format, such as jsonl."
+            )
         raise InputError(
             f"{name_of(path)}: cannot tell the format. Name it with --format, as one of "
             f"{', '.join(sorted(FORMATS))}, or give line-aligned files with -s and -t."

@@ -67,7 +67,7 @@ def _has_header(head: Sequence[str], needed: Sequence[str]) -> bool:
     return named and len(cells) > 1 and plain
 
 
-def read_aligned(
+def pair_by_line(
     sources: PathLike,
     translations: Sequence[PathLike],
     labels: Sequence[PathLike] = (),
@@ -95,7 +95,8 @@ def read_aligned(
                 return
             sizes = ", ".join(f"{name_of(p)} has {n}" for p, n in zip(paths, counts, strict=True))
             raise InputError(
-                f"uneven line counts: {sizes}. Give files with one line for each segment."
+                f"uneven line counts: {sizes}. Give files with one line for each segment or, to "
+                "align running text by its paragraphs, add --format text."
             )
         source, *texts = (line.rstrip("\r\n") for line in found)
         targets = texts[: len(translations)]

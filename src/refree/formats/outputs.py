@@ -11,6 +11,7 @@ from refree.errors import InputError, OutputError
 from refree.formats.excel.editing import WORKBOOK_TYPES
 from refree.formats.excel.workbook import write_copy
 from refree.formats.inputs import is_path
+from refree.formats.keyed.registry import KEYED_FORMATS
 from refree.formats.reading import Reading
 from refree.formats.registry import FORMATS, WRITABLE, kind_of_format
 from refree.formats.rows import Result, free_names
@@ -48,6 +49,13 @@ def write_rows(
         first = next(results, None)
         if first is None:
             note("The input has no rows.")
+        elif is_itself and own in KEYED_FORMATS and first[0].origin.document is None:
+            if format:
+                raise OutputError(
+                    f"{path}: files that are paired by key are not written back. Use one of "
+                    f".{', .'.join(WRITABLE)}."
+                )
+            is_itself = False
         whole = chain([first] if first else [], results)
         if is_itself and format in WORKBOOK_TYPES:
             write_copy(source, whole, stream, format)

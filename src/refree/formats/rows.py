@@ -66,6 +66,8 @@ class Opening:
     """Whether a row that cannot be read is given with its `skip` set, in place of an error."""
     langs: str | None = None
     """For a file that does not say which of its languages is the source."""
+    source_lang: str | None = None
+    """The language whose files are the sources in an app's folder; by default English."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -39,6 +40,17 @@ _BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, c
 _MAX_GZIP_RATIO, _ALWAYS_UNPACKED_BYTES = 100, 50_000_000
 _DESCRIPTOR = re.compile(r"(/dev|/proc/[0-9]+(/task/[0-9]+)?)/fd/[0-9]{1,9}")
 _MAX_LINKS = 40
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """Content that readers take in place of the file of that name."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+    def __fspath__(self) -> str:
+        return self.name
 
 
 def name_of(path: PathLike) -> str:
@@ -117,6 +129,9 @@ def will_read(path: PathLike) -> None:
 @contextmanager
 def open_input(path: PathLike) -> Iterator[IO[bytes]]:
     """Open a file or standard input as it is, gzipped or not."""
+    if isinstance(path, InMemory):
+        yield io.BytesIO(path.data)
+        return
     will_read(path)
     if path == PIPE:
         yield sys.stdin.buffer

@@ -1,5 +1,6 @@
 """Score a file, or a folder of them, and write each back with its scores."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,12 +12,15 @@ from refree._util.progress import bar, note
 from refree.errors import InputError, OutputError
 from refree.formats.estimate_fields import values_of
 from refree.formats.file_guard import guarding_files
-from refree.formats.inputs import Data, files_in, is_path
+from refree.formats.folders import files_in
+from refree.formats.inputs import Data, is_path
 from refree.formats.outputs import write_rows
+from refree.formats.project import FilePair
 from refree.formats.registry import FORMATS, WRITABLE, kind_of_format
 from refree.formats.rows import Result
 from refree.formats.streams import PIPE, PathLike, extension_of, is_stream
 from refree.formats.tables.quest import submission_lines
+from refree.formats.unreadable import failing_at_the_end
 from refree.formats.writing import make_folder, open_output, will_write
 from refree.model.model import Model, load
 from refree.model.scoring import Scored, Scorer
@@ -43,6 +47,7 @@ class Counts:
 
 @checked_keywords
 @guarding_files()
+@failing_at_the_end()
 def score_file(
     data: Data,
     output: PathLike | None = None,
@@ -62,7 +67,7 @@ def score_file(
     counts = Counts()
     total = Total(scorer.model)
     faults = 0
-    jobs = destinations(data, output)
+    jobs = destinations(data, output, scorer.reading.source_lang)
     for source, path in jobs:
         scored = total.watch(counts.watch(scorer.score(source)))
         counted = bar("Scoring", scored, unit="rows")
@@ -110,24 +115,27 @@ def _if_inside(output: PathLike | None, folder: PathLike) -> PathLike | None:
     )
 
 
-def destinations(data: Any, output: PathLike | None) -> list[tuple[Any, PathLike | None]]:
+def destinations(
+    data: Any, output: PathLike | None, source_lang: str | None = None
+) -> list[tuple[Any, PathLike | None]]:
     """Pair each input with its output. A folder goes into a folder, or into one table."""
     is_folder = is_path(data) and Path(data).is_dir()
     if is_folder and output and Path(data).resolve() == Path(output).resolve():
         raise OutputError(f"{output} is also the input. Give -o another folder.")
-    inputs = files_in(data, without=_if_inside(output, data)) if is_folder else []
+    inputs = files_in(data, _if_inside(output, data), source_lang) if is_folder else []
     is_table = output is not None and extension_of(output) in FORMATS and not Path(output).is_dir()
     if not inputs or output is None or output == PIPE or is_stream(output) or is_table:
         return [(data, output)]
-    places = [_place_for(Path(output, path.relative_to(data))) for path in inputs]
+    places = [_place_for(file, Path(output, os.path.relpath(file, data))) for file in inputs]
     will_write(*places)
     for place in places:
         make_folder(place.parent)
     return list(zip(inputs, places, strict=True))
 
 
-def _place_for(path: Path) -> Path:
+def _place_for(file: PathLike, path: Path) -> Path:
     """A file whose format cannot be written becomes JSONL."""
     format = extension_of(path)
     is_writable = format in WRITABLE or kind_of_format(format) == "document"
-    return path if is_writable else path.with_name(f"{path.name}.jsonl")
+    is_keyed = isinstance(file, FilePair) and not file.is_bilingual
+    return path if is_writable and not is_keyed else path.with_name(f"{path.name}.jsonl")

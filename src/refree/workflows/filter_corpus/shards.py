@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from refree.errors import OutputError
-from refree.formats.inputs import Data, each_input, files_in, is_path
+from refree.formats.folders import files_in
+from refree.formats.inputs import Data, each_input, is_path
 from refree.formats.permissions import PRIVATE_FILE, PRIVATE_FOLDER
 from refree.formats.registry import FORMATS
 from refree.formats.streams import (

@@ -1,0 +1,194 @@
+"""A translation file with its source file, and the rows of the two."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+
+from refree._util.progress import note
+from refree.errors import InputError
+from refree.formats.keyed.catalogues import ROWS_TO_JUDGE, has_keys_for_sources
+from refree.formats.keyed.entries import Entry, KeyedFormat, Strings
+from refree.formats.keyed.matching import Matcher
+from refree.formats.keyed.registry import KEYED_FORMATS
+from refree.formats.localisation import po, tmx, xliff
+from refree.formats.project.families import falls_back
+from refree.formats.rows import Opening, Origin, Row
+from refree.formats.streams import PIPE, InMemory, PathLike, extension_of, name_of, read_bytes
+from refree.text.language_tags import Tags, parse_tags
+
+BILINGUAL = {**po.FORMATS, **xliff.FORMATS, **tmx.FORMATS}
+"""The formats that are read as rows with both sides, and written back with their scores."""
+
+Read = Callable[[Path], bytes | None]
+"""Gives a file's content in place of the disk, or None if there is no such file."""
+
+
+@dataclass(frozen=True)
+class FilePair:
+    """As a path, it stands for its translation."""
+
+    source: Path | None
+    """None if the translation holds its own sources, or if none was found."""
+    target: Path
+    languages: Tags = ("", "")
+    """As the paths give them."""
+    falls_back: bool = False
+    """Whether it need only hold what differs from another file, as de-AT beside de."""
+    other_sources: tuple[Path, ...] = ()
+    other_targets: tuple[Path, ...] = ()
+    """On Android, the other files of each one's folder, which may hold any of its keys."""
+    is_absent: bool = False
+    """Whether the translation does not exist, although its language has other files."""
+    reports_source: bool = True
+    """Whether its rows include the source's duplicate keys."""
+    may_pass: bool = False
+    """Whether the lack of a source is only noted, because other files have one."""
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.target)
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """Those that its rows depend on."""
+        own = (self.source, self.target) if self.source else (self.target,)
+        return (*own, *self.other_sources, *self.other_targets)
+
+    @property
+    def is_bilingual(self) -> bool:
+        return self.source is None and extension_of(self.target) in BILINGUAL
+
+    @property
+    def lacks_source(self) -> bool:
+        if self.source or self.is_bilingual:
+            return False
+        format = KEYED_FORMATS.get(extension_of(self.target))
+        return not (format and format.holds_both_sides)
+
+
+def read_pair(pair: FilePair, how: Opening = Opening(), read: Read | None = None) -> Iterator[Row]:  # noqa: B008
+    """Stream a pair's rows. A malformed file is an `InputError` that names its line."""
+    extension = how.format or extension_of(pair.source or pair.target)
+    if pair.source is None and extension in BILINGUAL:
+        rows = _bilingual_rows(pair, extension, how, read)
+    else:
+        rows = _KeyedPair(pair, KEYED_FORMATS[extension], how, read).rows()
+    head = list(islice(rows, ROWS_TO_JUDGE))
+    if extension != "tmx" and has_keys_for_sources(head):
+        raise _keys_for_sources(pair)
+    yield from chain(head, rows)
+
+
+def _keys_for_sources(pair: FilePair) -> InputError:
+    if pair.source:
+        return InputError(
+            f"{pair.source}: its texts are keys, such as cart.title, so there is nothing to judge "
+            "a translation against. Name a file that has the texts, with -s or --source-lang."
+        )
+    return InputError(
+        f"{name_of(_as_given(pair.target))}: its sources are keys, such as cart.title, and not "
+        f"text. Name the file that has the source language's texts, as in "
+        f"-s messages.en{pair.target.suffix} -t {pair.target}, or give the folder that holds both, "
+        "with --source-lang if that language is not English."
+    )
+
+
+def _as_given(path: Path) -> PathLike:
+    return PIPE if str(path) == PIPE else path
+
+
+def _bilingual_rows(
+    pair: FilePair, extension: str, how: Opening, read: Read | None
+) -> Iterator[Row]:
+    file = _as_given(pair.target)
+    if read:
+        data = read(pair.target)
+        if data is None:
+            return
+        file = InMemory(name_of(file), data)
+    for row in BILINGUAL[extension].read(file, ("source", "target"), how):
+        if pair.languages[1] and row.languages and not row.languages[1]:
+            row.languages = row.languages[0], pair.languages[1]
+            row.fields = {**row.fields, "target_language": pair.languages[1]}
+        yield row
+
+
+@dataclass
+class _KeyedPair:
+    pair: FilePair
+    format: KeyedFormat
+    how: Opening
+    read: Read | None
+
+    def rows(self) -> Iterator[Row]:
+        pair = self.pair
+        source = self._strings(pair.source, is_source=True) if pair.source else None
+        target = Strings([]) if pair.is_absent and not self.read else self._strings(pair.target)
+        if self.format.holds_both_sides:
+            source, targets = target, target.translations
+        else:
+            source, targets = source or self._keys_as_sources(target), [target]
+        if source is None:
+            return
+        for number, strings in enumerate(targets):
+            matcher = Matcher(
+                source,
+                strings,
+                self.format,
+                Origin(name_of(_as_given(pair.target))),
+                self._languages(source, strings),
+                pair.falls_back,
+                lambda: self._entries(pair.other_sources),
+                lambda: self._entries(pair.other_targets),
+            )
+            if self.format.holds_both_sides:
+                others = [other.language for other in targets]
+                matcher.falls_back = falls_back(strings.language, source.language, others)
+            if pair.reports_source and number == 0 and not pair.lacks_source:
+                yield from matcher.duplicates_in_source(Origin(str(pair.source or pair.target)))
+            yield from matcher.rows()
+
+    def _languages(self, source: Strings, target: Strings) -> Tags:
+        """A conflict with `--langs` is settled later, as for any file that names its languages."""
+        given = parse_tags(self.how.langs) if self.how.langs else ("", "")
+        in_paths = self.pair.languages
+        assumed = self.how.source_lang or given[0] or "en"
+        return (
+            in_paths[0] or source.language.replace("_", "-") or assumed,
+            in_paths[1] or target.language.replace("_", "-") or given[1],
+        )
+
+    def _keys_as_sources(self, target: Strings) -> Strings | None:
+        """Laravel, Apple and i18next let the source's text be the key."""
+        entries = [entry._replace(text=entry.group or entry.key) for entry in target.entries]
+        if 3 * sum(" " in entry.key for entry in entries) >= len(entries):
+            return replace(target, entries=entries, language="")
+        name = self.pair.target
+        cause = f"no file in '{self.how.source_lang or 'en'}' goes with it"
+        if self.pair.may_pass:
+            note(f"{name} is passed over: {cause}.")
+            return None
+        raise InputError(
+            f"{name}: its sources are keys and not text, and {cause}. Name the sources' language "
+            f"with --source-lang, or their file with -s FILE -t {name}."
+        )
+
+    def _entries(self, paths: Iterable[Path]) -> list[Entry]:
+        return [entry for path in paths for entry in self._strings(path, is_source=True).entries]
+
+    def _strings(self, path: Path, *, is_source: bool = False) -> Strings:
+        data = self.read(path) if self.read else read_bytes(_as_given(path))
+        if data is None:
+            return Strings([])
+        file = InMemory(name_of(_as_given(path)), data)
+        if is_source:
+            return _parsed_once(self.format, file, self.how.encoding)
+        return self.format.parse(file, self.how.encoding)
+
+
+@lru_cache(maxsize=256)
+def _parsed_once(format: KeyedFormat, file: InMemory, encoding: str | None) -> Strings:
+    """The content is part of the cache's key, so a changed file is parsed again."""
+    return format.parse(file, encoding)
