@@ -14,11 +14,14 @@ _MODULES = (
     "truncated",
     "padded",
     "numbers",
+    "units",
+    "dates",
     "placeholders",
     "tags",
     "literals",
     "missing_term",
     "forbidden_term",
+    "length_limit",
     "unknown_language",
 )
 

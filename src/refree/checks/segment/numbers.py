@@ -3,12 +3,19 @@
 import re
 from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 
 from refree.checks.batch import Batch
 from refree.checks.check import MODERATE, NO_CAP, Check, Fault, difference
+from refree.checks.shared.amounts import Amount, amounts_of
+from refree.checks.shared.calendar_names import Day, calendar_names
 from refree.checks.shared.literals import MARKUP_PATTERN
+from refree.checks.shared.number_words import can_be_read, has_scale_word, is_spelled
 from refree.checks.shared.numerals import Numeral, numerals_in, spelled_values, with_plain_decimals
 from refree.checks.shared.scripts import DIGIT
+from refree.checks.shared.text_languages import tags_of_texts
+from refree.checks.shared.unit_names import unit_names
+from refree.checks.shared.unit_sizes import alternatives_to, dimensions
 from refree.text.offsets import Range, TrackedText
 
 _WRITTEN = re.compile(r"\d+(?:[.,]\d+)*+(?:\s?[^\W\d]{0,2}?(?:ill|ил|[万萬亿億])\w{0,4})?")
@@ -21,6 +28,25 @@ _OLD_MEASURE = re.compile(
 _FACTORS = (1.09, 1.61, 1.8, 2, 2.2, 2.5, 3.28, 3.79, 4.55, 10.8, 15, 28.3, 30.5, 1609, 4047)
 # Up to here, any language may spell a number out.
 _SPELLABLE = 100
+# Up to here, a number may hide in an article, a dual or a word such as "both".
+_IMPLICIT = 2
+_MONTHS = 12
+# With more numbers than this, no explanation is sought for each.
+_MOST_EXPLAINED = 100
+_DAY_AND_MONTH = re.compile(r"(?<![\d.])(\d\d?)\.(\d\d?)\.(?!\d)")
+
+
+class _Side(NamedTuple):
+    plain: TrackedText
+    tag: str
+    numerals: list[Numeral]
+    unmatched: list[Numeral]
+
+    def amounts(self) -> list[Amount]:
+        return amounts_of(self.unmatched, self.plain.text, self.tag)
+
+    def places(self) -> list[Range]:
+        return self.plain.originals((numeral.start, numeral.end) for numeral in self.unmatched)
 
 
 def find(batch: Batch) -> Iterator[Fault]:
@@ -31,30 +57,113 @@ def find(batch: Batch) -> Iterator[Fault]:
         expected, found = numerals_in(plain_source.text), numerals_in(plain_target.text)
         lost = _unmatched(expected, found, plain_target.text)
         added = _unmatched(found, expected, plain_source.text)
-        ceiling = _ceiling(lost, added, f"{plain_source.text} {plain_target.text}")
-        if ceiling is not None:
-            ranges = _ranges(lost, plain_source), _ranges(added, plain_target)
-            yield difference(row, (source, target), *ranges, ceiling)
+        if not (lost or added):
+            continue
+        tags = batch.once(tags_of_texts)
+        before = _Side(plain_source, tags[2 * row], expected, lost)
+        after = _Side(plain_target, tags[2 * row + 1], found, added)
+        if len(expected) + len(found) <= _MOST_EXPLAINED:
+            before, after = _unexplained(before, after), _unexplained(after, before)
+        if (ceiling := _ceiling(before, after)) is not None:
+            yield difference(row, (source, target), before.places(), after.places(), ceiling)
 
 
 def _plain(text: str) -> TrackedText:
     return with_plain_decimals(TrackedText(text).sub(MARKUP_PATTERN, " "))
 
 
-def _ranges(numerals: list[Numeral], text: TrackedText) -> list[Range]:
-    return [text.original(numeral.start, numeral.end) for numeral in numerals]
+def _unexplained(side: _Side, other: _Side) -> _Side:
+    """Drop the numerals that the other side has in another unit, or in words."""
+    if not side.unmatched:
+        return side
+    others = amounts_of(other.numerals, other.plain.text, other.tag)
+    unexplained = [
+        amount.numeral
+        for amount in side.amounts()
+        if not any(map(amount.converts_to, others))
+        and not _is_scaled(amount.numeral, side, other)
+        and not _is_in_words(amount.numeral, other)
+        and not _is_date(amount.numeral, side, other)
+    ]
+    return side._replace(unmatched=unexplained)
 
 
-def _ceiling(lost: list[Numeral], added: list[Numeral], both_texts: str) -> float | None:
+def _is_scaled(numeral: Numeral, side: _Side, other: _Side) -> bool:
+    """Whether a scale word that only CLDR knows explains the difference: 40,000 and 40 bin."""
+    for twin in other.unmatched:
+        if twin.digits != numeral.digits:
+            continue
+        for value, twin_value in product(numeral.values - {0}, twin.values - {0}):
+            smaller = side if value < twin_value else other
+            power = round(max(value, twin_value) / min(value, twin_value))
+            if has_scale_word(power, smaller.plain.text, smaller.tag):
+                return True
+    return False
+
+
+def _is_in_words(numeral: Numeral, other: _Side) -> bool:
+    numbers = [int(value) for value in numeral.values if value.is_integer() and value > 1]
+    return any(is_spelled(number, other.plain.text, other.tag) for number in numbers)
+
+
+def _is_date(numeral: Numeral, side: _Side, other: _Side) -> bool:
+    """Whether one side names a month that the other writes in digits, as in 3月 or 24.3."""
+    if own := _DAY_AND_MONTH.match(side.plain.text, numeral.start):
+        return _names_month(other, int(own[2]))
+    number = max(numeral.values, default=0)
+    dates = _DAY_AND_MONTH.findall(other.plain.text)
+    return _names_month(other, number) or any(
+        int(day) == number and _names_month(side, int(month)) for day, month in dates
+    )
+
+
+def _names_month(side: _Side, number: float) -> bool:
+    if number not in range(1, _MONTHS + 1):
+        return False
+    mentions = calendar_names(side.tag).mentions_in(side.plain.text)
+    return any(Day("month", int(number)) in mention.days for mention in mentions)
+
+
+def _ceiling(before: _Side, after: _Side) -> float | None:
     """Return None if the unmatched numerals have an innocent explanation."""
-    if not (lost and added):
-        return None if all(map(_may_be_spelled, lost + added)) else NO_CAP
+    lost, added = before.unmatched, after.unmatched
+    if not lost:
+        return None if all(map(_may_be_spelled, added)) else NO_CAP
+    if not added:
+        return NO_CAP if any(_is_missed(amount, after) for amount in before.amounts()) else None
     if _is_regrouped(lost, added):
         return None
-    if _OLD_MEASURE.search(both_texts):
-        return None if all(map(_is_converted, lost, added)) else NO_CAP
     is_sure = len(lost) == len(added) and not _may_be_hours(lost[0], added[0])
+    old, new = before.amounts()[0], after.amounts()[0]
+    if old.is_sure and new.is_sure and old.units & new.units:
+        return MODERATE if is_sure else NO_CAP
+    if _OLD_MEASURE.search(f"{before.plain.text} {after.plain.text}"):
+        return None if all(map(_is_converted, lost, added)) else NO_CAP
+    # No rate of exchange is known, nor the word for "thousand" in every language.
+    is_exchanged = "currency" in dimensions(old.units) & dimensions(new.units)
+    may_be_scaled = lost[0].digits == added[0].digits and _lacks_scale_words(before, after)
+    is_sure = is_sure and not is_exchanged and not may_be_scaled
     return MODERATE if is_sure else NO_CAP
+
+
+def _lacks_scale_words(before: _Side, after: _Side) -> bool:
+    first, second = (max(side.unmatched[0].values, default=0) for side in (before, after))
+    smaller = before if first < second else after
+    is_thousandth = 1000 * min(first, second) == max(first, second)
+    return is_thousandth and not smaller.unmatched[0].scaled and not can_be_read(smaller.tag)
+
+
+def _is_missed(amount: Amount, target: _Side) -> bool:
+    """Whether the loss of a number is worth a warning."""
+    numeral = amount.numeral
+    if not _may_be_spelled(numeral):
+        return True
+    if numeral.is_time or numeral.scaled or min(numeral.values, default=0) <= _IMPLICIT:
+        return False
+    # 30 minutes may be "half an hour".
+    if unit_names(target.tag).are_named_in(alternatives_to(amount.units), target.plain.text):
+        return False
+    return can_be_read(target.tag)
 
 
 def _is_regrouped(lost: list[Numeral], added: list[Numeral]) -> bool:

@@ -30,12 +30,14 @@ _SCALES = (
     (r"百|백|hundred", (1e2,)),
 )
 _SCALE = re.compile(
-    r"[\s-]?(?:de\s|[多余餘])?(?:" + "|".join(f"({names})" for names, _ in _SCALES) + ")",
+    r"[\s-]?(?:de\s|[多余餘])?(?:"
+    + "|".join(f"({names})" for names, _ in _SCALES)
+    + ")[a-zà-žа-я]{0,8}",
     re.IGNORECASE,
 )
 # The second branch takes groups of thousands separated by spaces, as in 1 000 or 1 , 000.
 _NUMBER = re.compile(r"\d+(?:[.,:'’٫٬．：·]\d+|(?<!\d{4})(?:\s|\s?[.,，]\s?)\d{3}(?!\d))*+")
-_BARE_POINT = re.compile(r"(?<![^\s($])\.(?=\d)")
+_BARE_POINT = re.compile(r"(?<![^\s($-])\.(?=\d)")
 _FRACTIONS = ((re.compile("½"), ".5"), (re.compile("¼"), ".25"), (re.compile("¾"), ".75"))
 _DIGITS = re.compile(r"\d+")
 _CLOCK_AFTER = re.compile(
@@ -87,6 +89,8 @@ class Numeral(NamedTuple):
     start: int
     end: int
     """Offsets in the text that was read."""
+    digits_end: int
+    """Where its scale word starts, or else `end`."""
 
 
 def with_plain_decimals(text: TrackedText) -> TrackedText:
@@ -130,18 +134,21 @@ def spelled_values(text: str) -> set[float]:
 
 def _read(match: re.Match[str], text: str) -> Numeral:
     written = match[0]
+    start, end = match.span()
     fields = [_in_ascii(field) for field in _DIGITS.findall(written)]
     digits = "".join(fields)
     if len(digits) > _MOST_DIGITS:
         parts = tuple(float(field[-_MOST_DIGITS:]) for field in fields)
-        return Numeral(frozenset(), parts, digits, False, False, *match.span())
+        return Numeral(frozenset(), parts, digits, False, False, start, end, end)
     values = set()
     if _is_grouped(fields) or len(digits) > 8:
         values.add(float(digits))
-    if len(fields) > 1 and _is_grouped(fields[:-1]) and ":" not in written:
+    # "1,000" is never taken for 1.
+    has_decimals = len(fields) > 1 and not (values and fields[-1] == "000")
+    if has_decimals and _is_grouped(fields[:-1]) and ":" not in written:
         values.add(float(f"{''.join(fields[:-1])}.{fields[-1]}"))
     is_clock = bool(_CLOCK.fullmatch(written))
-    is_time = is_clock or bool(_CLOCK_AFTER.match(text, match.end()))
+    is_time = is_clock or bool(_CLOCK_AFTER.match(text, end))
     is_amount = len(fields) == 2 and written[len(fields[0])] in ".,٫" and not is_clock
     # "May 4,1963" lacks a space.
     is_amount = is_amount and not _DAY_AND_YEAR.fullmatch(written)
@@ -150,11 +157,11 @@ def _read(match: re.Match[str], text: str) -> Numeral:
         values.add(float(digits))
     if is_clock:
         parts = (parts[0], *filter(None, parts[1:]))
-    if not (scale := _SCALE.match(text, match.end())):
-        return Numeral(frozenset(values), parts, digits.strip("0"), False, is_time, *match.span())
+    if not (scale := _SCALE.match(text, end)):
+        return Numeral(frozenset(values), parts, digits.strip("0"), False, is_time, start, end, end)
     _, factors = _SCALES[(scale.lastindex or 1) - 1]
     scaled = frozenset(round(value * factor, 3) for value in values for factor in factors)
-    return Numeral(scaled, parts, digits.strip("0"), True, False, match.start(), scale.end())
+    return Numeral(scaled, parts, digits.strip("0"), True, False, start, scale.end(), end)
 
 
 def _in_ascii(digits: str) -> str:
@@ -180,7 +187,9 @@ def _continues(last: Numeral, numeral: Numeral, gap: str) -> bool:
 def _joined(last: Numeral, numeral: Numeral) -> Numeral:
     total = min(last.values) + max(numeral.values)
     digits = f"{total:.0f}".strip("0")
-    return Numeral(frozenset([total]), (), digits, True, False, last.start, numeral.end)
+    return Numeral(
+        frozenset([total]), (), digits, True, False, last.start, numeral.end, numeral.end
+    )
 
 
 def _han_value(written: str) -> int:
