@@ -100,6 +100,12 @@ def test_a_term_that_lacks_its_usual_translation(tag, usual):
     assert not messages("inconsistent-term", rows[1:], ("en", tag))
 
 
+def test_the_other_word_of_a_phrase_is_not_the_terms_translation():
+    verbs = [("Show", "Voir"), ("Hide", "Cacher"), ("Limit", "Limiter")]
+    rows = [(f"{verb} memory usage", f"{verbe} la mémoire") for verb, verbe in verbs]
+    assert not messages("inconsistent-term", [*rows, ("Usage", "Utilisation")], ("en", "fr"))
+
+
 @pytest.mark.parametrize(
     ("tag", "usual", "odd"),
     [
@@ -170,6 +176,7 @@ def test_a_space_beside_an_inline_code_is_not_at_the_end():
         ("de", "Save as...", "Speichern unter …", None),
         ("de", 'Say "yes."', "Sag „ja“.", None),
         ("de", "<b>It is gone.</b>", "<b>Es ist weg</b>.", None),
+        ("de", "Do not use “..”", "„..“ geht nicht", None),
         ("de", "%d hr", "%d Std.", None),
         ("de", "Try again.", "Noch einmal!", None),
         ("fr", "Delete it?", "Supprimer\u202f?", None),

@@ -4,9 +4,10 @@ import pytest
 
 from refree.checks import review
 from refree.checks.check import MODERATE, NO_CAP
-from refree.checks.segment import dates, numbers, units
+from refree.checks.segment import dates, length_limit, numbers, units
 from refree.checks.shared.calendar_names import calendar_names
 from refree.checks.shared.unit_names import unit_names
+from refree.metadata import Metadata
 from refree.records import Segment
 from refree.text.language_tags import parse_tags
 from tests.checks.test_findings import without_brackets
@@ -41,6 +42,7 @@ def test_the_reported_cases(case):
         ("en-de", "Pay ⟦50 USD⟧.", "Zahle ⟦50 CAD⟧.", "units"),
         ("en-de", "It cost ⟦$5 million⟧.", "Es kostete ⟦5 Millionen Euro⟧.", "units"),
         ("en-de", "<b>⟦%1$d</b> minutes⟧ left", "Noch <b>⟦%1$d</b> Stunden⟧", "units"),
+        ("en-de", "{n, plural, other {⟦# days⟧}}", "{n, plural, other {⟦# Wochen⟧}}", "units"),
         ("en-fr", "Up to ⟦{size} MB⟧", "Jusqu’à ⟦{size} Go⟧", "units"),
         ("en-fr", "Pay ⟦20 euros⟧.", "Payez ⟦20 dollars⟧.", "units"),
         ("en-es", "A ⟦30-day⟧ trial", "Una prueba de ⟦30 meses⟧", "units"),
@@ -159,6 +161,20 @@ def test_a_right_translation_has_no_flag(langs, source, target):
 )
 def test_the_languages_need_not_be_given(source, target, flag):
     assert verdict(source, target).flags == (flag,)
+
+
+def test_the_arguments_of_qt_are_no_numbers():
+    segments = [Segment("Open %1", "%2 öffnen", metadata=Metadata(syntaxes=("qt",)))]
+    assert review(segments, CHECKS, languages=("en", "de"))[0].findings == ()
+
+
+def test_a_length_limit_marks_what_is_past_it():
+    segments = [Segment("Save", "Speichern", metadata=Metadata(max_length=n)) for n in (7, 9, None)]
+    too_long, *others = review(segments, [length_limit.CHECK])
+    (finding,) = too_long.findings
+    assert finding.message == "the target has 9 characters, and its limit is 7"
+    assert finding.target[0].text == "rn" and too_long.ceiling == NO_CAP
+    assert not any(one.findings for one in others)
 
 
 @pytest.mark.parametrize("tag", ["", "tlh", "qqq", "zh-TW", "sr-Latn", "no", "tl", "es-419"])

@@ -4,6 +4,7 @@ No glossary is needed. A term's usual translation is a stem that the targets hav
 has the term, and seldom otherwise.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,101 +13,120 @@ import regex
 
 from refree.checks.check import Fault, quoted
 from refree.checks.job.check import Job, JobCheck
-from refree.checks.shared.literals import without_markup
 from refree.checks.shared.scripts import is_unspaced
 from refree.checks.shared.stop_words import stop_words
 from refree.text.characters import UNSPACED_SCRIPTS
 
-_TERM = regex.compile(r"\p{L}[\p{L}\p{M}]{3,}")
+# A word that is not part of a placeholder, a tag or a path.
+_TERM = re.compile(r"(?<![\w%{<$/.])[^\W\d_]{4,}+(?![\w}>=/])")
 _UNSPACED = rf"{UNSPACED_SCRIPTS}\p{{Hangul}}ー"
-_TARGET_WORD = regex.compile(
-    rf"(?V1)([{_UNSPACED}]{{2,}})|([[\p{{L}}\p{{M}}]--[{_UNSPACED}]]{{4,}})"
-)
+_UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}]{{2,}}")
+_SPACED_WORD = regex.compile(rf"(?V1)(?<![\w%{{<$/])[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]{{4,}}+")
 _LEAST_AGREEING = 3
-_AGREEING_FOR_EACH_ODD = 9
+_ROWS_FOR_EACH_ODD = 10
 _LONGEST_STEM = 5
 # Prose varies its words on purpose.
-_LONGEST_SOURCE = 300
+_LONGEST_TEXT = 300
 # These bound the work for each term.
-_ROWS_TO_PROPOSE = 4
+_EXAMPLES = 4
 _STEMS_TO_TRY = 4
 _ROWS_TO_COMPARE = 100
 
 
 class _Usual(NamedTuple):
-    word: str
-    """The translation, as `row` has it."""
-    row: int
+    stem: str
+    examples: list[int]
+    """A few of the rows that have the stem."""
     lacking: list[int]
 
 
 def find(job: Job) -> Iterator[Fault]:
-    if len(job.segments) <= _LEAST_AGREEING:
-        return
+    # Without the marks of access keys.
     targets = [target.lower().replace("&", "").replace("_", "") for target in job.targets]
-    sample = range(0, len(targets), 1 + len(targets) // _ROWS_TO_COMPARE)
     blamed = set()
     for term, rows in _rows_by_term(job).items():
-        usual = _usual_translation(job, rows, targets, sample)
-        for row in usual.lacking if usual else ():
+        usual = _usual_translation(rows, targets)
+        if not usual or not usual.lacking or not _is_specific(usual.stem, rows, targets):
+            continue
+        word = _whole_word(usual.stem, [targets[row] for row in usual.examples])
+        if word in stop_words(job.target_language):
+            continue
+        # If the examples all say "memory usage", the stem may translate either word.
+        phrase = set.intersection(*(_terms_in(job.sources[row]) for row in usual.examples))
+        for row in usual.lacking:
             # A term that is kept as it is belongs to a name or to code.
-            if usual and row not in blamed and term not in targets[row]:
-                blamed.add(row)
-                yield _fault(job, row, term, usual, len(rows))
+            if row in blamed or term in targets[row] or not phrase <= _terms_in(job.sources[row]):
+                continue
+            blamed.add(row)
+            yield _fault(job, row, term, word, usual, len(rows))
+
+
+def _terms_in(source: str) -> set[str]:
+    return {word.removesuffix("s") for word in _TERM.findall(source.lower())}
 
 
 def _rows_by_term(job: Job) -> dict[str, list[int]]:
     """Each source counts once. A plural in -s counts as its singular."""
     rows_by_word = defaultdict(list)
-    first_rows = dict(zip(reversed(job.sources), reversed(range(len(job.sources))), strict=True))
-    for source, row in first_rows.items():
-        target = job.targets[row]
-        if (
-            len(source) <= _LONGEST_SOURCE
-            and len(target) <= 3 * _LONGEST_SOURCE
-            and source != target
-        ):
-            for word in _TERM.findall(without_markup(source).lower()):
+    seen = set()
+    for row, (source, target) in enumerate(zip(job.sources, job.targets, strict=True)):
+        is_short = len(source) <= _LONGEST_TEXT and len(target) <= 2 * _LONGEST_TEXT
+        if is_short and source != target and source not in seen:
+            seen.add(source)
+            for word in _TERM.findall(source.lower()):
                 rows_by_word[word].append(row)
     for word in [word for word in rows_by_word if word[-1] == "s" and word[:-1] in rows_by_word]:
         rows_by_word[word[:-1]] += rows_by_word.pop(word)
-    frequent = {word: rows for word, rows in rows_by_word.items() if len(rows) > _LEAST_AGREEING}
-    ignored = stop_words(job.source_language) if frequent else frozenset()
-    return {word: sorted(set(frequent[word])) for word in sorted(frequent.keys() - ignored)}
+    return {
+        word: sorted(set(rows))
+        for word, rows in rows_by_word.items()
+        if len(rows) > _LEAST_AGREEING and word not in stop_words(job.source_language)
+    }
 
 
-def _usual_translation(
-    job: Job, rows: list[int], targets: list[str], sample: range
-) -> _Usual | None:
-    most_odd = max(len(rows) // (_AGREEING_FOR_EACH_ODD + 1), 1)
-    if len(rows) - most_odd < _LEAST_AGREEING:
-        return None
-    proposing = rows[:: max(len(rows) // _ROWS_TO_PROPOSE, 1)][:_ROWS_TO_PROPOSE]
-    stems = Counter(stem for row in proposing for stem in _words_by_stem(targets[row]))
+def _usual_translation(rows: list[int], targets: list[str]) -> _Usual | None:
+    """Return the stem that most of the rows have, if few of them lack it."""
+    most_odd = min(max(len(rows) // _ROWS_FOR_EACH_ODD, 1), len(rows) - _LEAST_AGREEING)
+    examples = rows[:: max(len(rows) // _EXAMPLES, 1)][:_EXAMPLES]
+    # At most one of the examples is expected to be odd, so two are enough to propose stems.
+    shortest = sorted((targets[row] for row in examples), key=len)[:2]
+    stems = dict.fromkeys(stem for target in shortest for stem in _stems_in(target))
+    counts = Counter(stem for row in examples for stem in stems if stem in targets[row])
     best = None
-    for stem, count in stems.most_common(_STEMS_TO_TRY):
-        if count < 2:
+    for stem, count in counts.most_common(_STEMS_TO_TRY):
+        if count < _LEAST_AGREEING:
             break
         lacking = [row for row in rows if stem not in targets[row]]
-        if len(lacking) > most_odd or (best and len(lacking) >= len(best.lacking)):
-            continue
-        row = next(row for row in proposing if stem in _words_by_stem(targets[row]))
-        word = _words_by_stem(targets[row])[stem]
-        if word not in stop_words(job.target_language) and _is_specific(
-            stem, rows, targets, sample
-        ):
-            agreeing = [targets[one] for one in proposing if stem in targets[one]]
-            best = _Usual(_whole_word(word, agreeing), row, lacking)
+        if len(lacking) <= most_odd:
+            best = _Usual(stem, [row for row in examples if stem in targets[row]], lacking)
+            most_odd = len(lacking) - 1
     return best
 
 
-def _whole_word(word: str, targets: list[str]) -> str:
-    """Extend a pair of characters to all that the targets share around it."""
-    if not is_unspaced(word[0], or_hangul=True):
-        return word
+def _stems_in(target: str) -> list[str]:
+    """Where no spaces separate the words, each pair of characters stands in for one."""
+    words = _SPACED_WORD.findall(target)
+    stems = [word[: min(max(len(word) - 2, 3), _LONGEST_STEM)] for word in words]
+    for run in () if target.isascii() else _UNSPACED_RUN.findall(target):
+        stems += [run[start : start + 2] for start in range(len(run) - 1)]
+    return stems
+
+
+def _is_specific(stem: str, rows: list[int], targets: list[str]) -> bool:
+    """Whether the stem is much rarer without the term than with it."""
+    sample = range(0, len(targets), 1 + len(targets) // _ROWS_TO_COMPARE)
+    elsewhere = {row for row in sample if stem in targets[row][: 2 * _LONGEST_TEXT]}
+    return 2 * len(elsewhere.difference(rows)) * sample.step <= len(rows)
+
+
+def _whole_word(stem: str, targets: list[str]) -> str:
+    """Return the stem's shortest word or, if there are no spaces, all that the targets share."""
+    if not is_unspaced(stem[0], or_hangul=True):
+        words = [word for text in targets for word in _SPACED_WORD.findall(text) if stem in word]
+        return min(words, key=len, default=stem)
     text = targets[0]
-    start = text.index(word)
-    end = start + len(word)
+    start = text.index(stem)
+    end = start + len(stem)
 
     def is_shared(part: str) -> bool:
         return part.isalpha() and all(part in target for target in targets)
@@ -118,31 +138,19 @@ def _whole_word(word: str, targets: list[str]) -> str:
     return text[start:end]
 
 
-def _is_specific(stem: str, rows: list[int], targets: list[str], sample: range) -> bool:
-    """Whether the stem is much rarer without the term than with it."""
-    elsewhere = {row for row in sample if stem in targets[row]}.difference(rows)
-    return 2 * len(elsewhere) * sample.step <= len(rows)
-
-
-def _words_by_stem(target: str) -> dict[str, str]:
-    """Where no spaces separate the words, each pair of characters stands in for one."""
-    words = {}
-    for unspaced, word in _TARGET_WORD.findall(without_markup(target)):
-        if word:
-            words[word[: min(max(len(word) - 2, 3), _LONGEST_STEM)]] = word
-        for start in range(len(unspaced) - 1):
-            words[unspaced[start : start + 2]] = unspaced[start : start + 2]
-    return words
-
-
-def _fault(job: Job, row: int, term: str, usual: _Usual, count: int) -> Fault:
-    found = regex.search(rf"(?i)\b{term}s?\b", job.sources[row])
-    written = regex.search(rf"(?i){usual.word}", job.targets[usual.row])
+def _fault(job: Job, row: int, term: str, word: str, usual: _Usual, count: int) -> Fault:
+    example = max(usual.examples, key=lambda one: word in job.targets[one].lower())
+    written = _find(word, job.targets[example])
     message = (
-        f"{quoted([term])} is translated with {quoted([written[0] if written else usual.word])} in "
-        f"{count - len(usual.lacking)} of {count} segments, as at {job.place(usual.row)}"
+        f"{quoted([term])} is translated with {quoted([written[0] if written else word])} in "
+        f"{count - len(usual.lacking):,} of {count:,} segments, as at {job.place(example)}"
     )
+    found = _find(term, job.sources[row])
     return Fault(row, message, source=[found.span()] if found else [])
+
+
+def _find(word: str, text: str) -> re.Match[str] | None:
+    return re.search(re.escape(word), text, re.IGNORECASE)
 
 
 CHECK = JobCheck(

@@ -83,7 +83,7 @@ def _pattern(words: list[str]) -> re.Pattern[str]:
         return re.compile(f"(?<!迷){words[0]}")
     choices = "|".join(dict.fromkeys([*words, *map(str.capitalize, words)]))
     # A hyphen may follow a verb, as in "voulez-vous", but "rendez-vous" is a noun.
-    return re.compile(rf"(?<![\w%$&{{/.\\])(?:{choices})(?<!endez-vous)(?![\w\u0900-\u0963-])")
+    return re.compile(rf"(?<![\w%$&{{/.·\\])(?:{choices})(?<!endez-vous)(?![\w\u0900-\u0963-])")
 
 
 def _addresses_reader(match: re.Match[str], source: str) -> bool:

@@ -48,7 +48,8 @@ _CUSTOMARY = {
     **{language: {"?": "؟"} for language in ("ar", "fa", "ur")},
 }
 _OPENERS = {"?": "¿", "!": "¡"}
-_CLOSERS = " \t\r\n\u00a0\u202f\u3000\u200b\u200e\u200f\u202c\u2069\"'”“’‘»«›‹」』)）]*"
+_ENCLOSERS = "\"'”“’‘»«›‹」』)）]"
+_CLOSERS = f"{_ENCLOSERS}* \t\r\n\u00a0\u202f\u3000\u200b\u200e\u200f\u202c\u2069"
 _CLOSING_TAGS = re.compile(r"(?:\s?</\w{1,20}>|\s?<br ?/?>){1,9}$")
 _ACCESS_KEY = re.compile(r"\([&_]\w$")
 _INITIALS = re.compile(r"\b\w\.\s?\w{1,2}\.$")
@@ -61,6 +62,8 @@ class _Ending(NamedTuple):
     """Empty if the text ends with no mark."""
     mark: str
     place: Range
+    is_enclosed: bool = False
+    """Whether a quotation mark or a bracket follows it."""
 
 
 def find(job: Job) -> Iterator[Fault]:
@@ -87,17 +90,21 @@ def _ending(text: str, language: str) -> _Ending:
     if _ACCESS_KEY.match(body[-3:]):
         body = body[:-3].rstrip(_CLOSERS)
     end = len(body)
+    is_enclosed = any(closer in text[end : end + 2] for closer in _ENCLOSERS)
     if body.endswith(("...", "・・・", "。。。")):
-        return _Ending("ellipsis", body[-3:], (end - 3, end))
+        return _Ending("ellipsis", body[-3:], (end - 3, end), is_enclosed)
     mark = body[-1:]
     kind = _OWN_KINDS.get(language, {}).get(mark) or _KINDS.get(mark)
-    return _Ending(kind, mark, (end - 1, end)) if kind else _Ending("", "", (end, end))
+    return _Ending(kind, mark, (end - 1, end), is_enclosed) if kind else _Ending("", "", (end, end))
 
 
 def _differs(expected: _Ending, found: _Ending, source: str, target: str, job: Job) -> bool:
     kinds = expected.kind, found.kind
     # Languages differ in how much they exclaim.
     if expected.kind == found.kind or set(kinds) == {"full stop", "exclamation mark"}:
+        return False
+    # The mark may belong to a quotation, which the other side has elsewhere.
+    if expected.is_enclosed or found.is_enclosed:
         return False
     if kinds in _ALLOWED.get(job.target_language, ()):
         return False

@@ -16,6 +16,7 @@ from refree.checks.shared.scripts import DIGIT
 from refree.checks.shared.text_languages import tags_of_texts
 from refree.checks.shared.unit_names import unit_names
 from refree.checks.shared.unit_sizes import alternatives_to, dimensions
+from refree.metadata import Syntax
 from refree.text.offsets import Range, TrackedText
 
 _WRITTEN = re.compile(r"\d+(?:[.,]\d+)*+(?:\s?[^\W\d]{0,2}?(?:ill|ил|[万萬亿億])\w{0,4})?")
@@ -25,6 +26,7 @@ _OLD_MEASURE = re.compile(
     r"|acres?|stone|fahrenheit|degrees?|floor)\b|\d\s?°?\s?F\b|\d'\s?\d|[斤亩折]",
     re.IGNORECASE,
 )
+_QT_ARGUMENT = re.compile(r"%\d\d?")
 _FACTORS = (1.09, 1.61, 1.8, 2, 2.2, 2.5, 3.28, 3.79, 4.55, 10.8, 15, 28.3, 30.5, 1609, 4047)
 # Up to here, any language may spell a number out.
 _SPELLABLE = 100
@@ -53,7 +55,8 @@ def find(batch: Batch) -> Iterator[Fault]:
     for row, source, target in batch.pairs(batch.counts.rows_with(DIGIT)):
         if _WRITTEN.findall(source) == _WRITTEN.findall(target):
             continue
-        plain_source, plain_target = _plain(source), _plain(target)
+        syntaxes = batch.segments[row].metadata.syntaxes
+        plain_source, plain_target = _plain(source, syntaxes), _plain(target, syntaxes)
         expected, found = numerals_in(plain_source.text), numerals_in(plain_target.text)
         lost = _unmatched(expected, found, plain_target.text)
         added = _unmatched(found, expected, plain_source.text)
@@ -68,8 +71,12 @@ def find(batch: Batch) -> Iterator[Fault]:
             yield difference(row, (source, target), before.places(), after.places(), ceiling)
 
 
-def _plain(text: str) -> TrackedText:
-    return with_plain_decimals(TrackedText(text).sub(MARKUP_PATTERN, " "))
+def _plain(text: str, syntaxes: tuple[Syntax, ...]) -> TrackedText:
+    plain = TrackedText(text).sub(MARKUP_PATTERN, " ")
+    # Elsewhere, %1 may be Turkish for 1%.
+    if "qt" in syntaxes or "kde" in syntaxes:
+        plain = plain.sub(_QT_ARGUMENT, " ")
+    return with_plain_decimals(plain)
 
 
 def _unexplained(side: _Side, other: _Side) -> _Side:

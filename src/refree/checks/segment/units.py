@@ -23,6 +23,7 @@ _MAY_HAVE_MINUS = re.compile(r"[-−](?<![\w%-][-−])[$€£¥]?\d")
 _MINUS = re.compile(r"(?:^|[(=:]|[^\d\s%°]\s)[-−][$€£¥]?$")
 _ANY_DASH = re.compile(r"[-−–—‐‑－‒▲△(]\s?[$€£¥%]?\s?$")
 _DASH_AFTER = re.compile(r"[%°]?[\u200e\u200f]?[-−](?![^\W\d])")
+_ICU_NUMBER = re.compile(r"#(?<=[{\s]#)(?![!-~])")
 _ONE_WORD = re.compile(r"\W*\w*\W*")
 # These have words for "below zero" that CLDR lacks.
 _OWN_WORDS_FOR_FROST = ("ja", "ko", "zh")
@@ -62,16 +63,17 @@ def find(batch: Batch) -> Iterator[Fault]:
 
 
 def _read(text: str, tag: str) -> _Side:
-    plain = with_plain_decimals(TrackedText(text).sub(MARKUP_PATTERN, _stand_in))
+    plain = TrackedText(text).sub(MARKUP_PATTERN, _stand_in).sub(_ICU_NUMBER, _stand_in)
+    plain = with_plain_decimals(plain)
     numerals = numerals_in(plain.text)[:_MOST_AMOUNTS]
     return _Side(plain, tag, amounts_of(numerals, plain.text, tag))
 
 
 def _stand_in(markup: re.Match[str]) -> str:
     """A placeholder is read as a number of its own, so that "%d min" is an amount."""
-    if markup[0][0] not in "%{$#":
+    if markup[0][0] not in "%{$#" or markup[0].endswith("{"):
         return " "
-    return str(100_001 + crc32(markup[0].encode()) % 899_999)
+    return str(100_001 + crc32(markup[0].encode(errors="replace")) % 899_999)
 
 
 def _changes(source: _Side, target: _Side) -> Iterator[_Change]:
