@@ -70,6 +70,7 @@ def _pop_data(given: dict[str, Any], several: bool) -> "Data":
             encoding=given["encoding"],
             format=given["format"],
             langs=given.get("langs"),
+            source_lang=given["source_lang"],
         )
     if sources or translations or labels or not inputs:
         raise click.UsageError("give an INPUT file, or line-aligned files with both -s and -t.")

@@ -28,11 +28,12 @@ def read_aligned(
     encoding: str | None = None,
     format: str | None = None,
     langs: str | None = None,
+    source_lang: str | None = None,
 ) -> Iterator[Row]:
     """Yield the rows of each translation file beside their sources.
 
     Plain text is paired by line, and an app's strings by key. `format` is an extension, by default
-    that of `sources`. Several translations into one language get the field `system`.
+    that of `sources`. With several translations, each row has its file's name as `system`.
     """
     if not isinstance(translations, Sequence) or isinstance(translations, str):
         translations = [translations]
@@ -44,4 +45,5 @@ def read_aligned(
             f"{name_of(sources)} is not paired by line, so a file of labels cannot go with it. "
             "Score it into a table and add a column of labels, or give --format txt."
         )
-    return iter(PAIRINGS[format](sources, translations, Opening(format, encoding, langs=langs)))
+    how = Opening(format, encoding, langs=langs, source_lang=source_lang)
+    return iter(PAIRINGS[format](sources, translations, how))

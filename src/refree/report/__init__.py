@@ -67,7 +67,7 @@ def _item(row: Row, found: Estimate, reading: Reading, label: str | None, usual:
     truth = np.nan
     if label or row.has(usual):
         truth = row.number(label or usual, required=False)
-    identifier = row.text("id") if row.has("id") else str(row.line)
+    identifier = row.text("id") if row.has("id") else row.metadata.key or str(row.line)
     known = None if np.isnan(truth) else truth
     start = [identifier, found.score, found.low, found.high, found.flags, known]
     spans = found.spans or []

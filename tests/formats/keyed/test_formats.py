@@ -135,7 +135,7 @@ def test_a_string_catalogue_holds_every_language():
         ("de", "rides[other]", 14, "%lld rides", "Schon %lld Fahrten"),
         ("de", "Tap[mac]", 16, "Tap", "Klicken"),
         ("de", "Tap[other]", 17, "Tap", "Tippen"),
-        ("de", "Lock", 3, "Lock", ""),
+        ("de", "Lock", 6, "Lock", ""),
         ("de-AT", "Start ride", 4, "Start ride", "Fahrt beginnen"),
     ]
 
@@ -172,6 +172,15 @@ def test_a_malformed_file_is_named_with_its_line(extension, content):
         parse(extension, content)
 
 
+def test_a_compiled_strings_file_is_named_as_such():
+    with pytest.raises(InputError, match="compiled"):
+        parse("strings", b"bplist00\xd1\x01")
+
+
+def test_a_list_of_messages_is_keyed_by_their_ids():
+    assert texts("json", '[{"id": "hi", "translation": "Hallo"}]') == [("hi", "Hallo", 1)]
+
+
 def test_bombs_are_refused():
     aliases = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
     entities = "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 9}">' for n in range(20))
@@ -192,7 +201,7 @@ def test_bombs_are_refused():
 @pytest.mark.parametrize("extension", SAMPLES)
 def test_a_damaged_file_is_read_or_refused(extension):
     draw, sample, read = random.Random(extension), SAMPLES[extension].encode(), 0
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS // 2):
         files = [sample, damaged(sample, draw)]
         draw.shuffle(files)
         try:

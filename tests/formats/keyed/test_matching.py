@@ -158,6 +158,8 @@ def test_ordinals_have_their_own_categories():
 def test_rails_may_have_one_text_for_every_number():
     source = "en:\n  n:\n    one: One\n    other: Many\n"
     assert brief(paired("yml", source, "ja:\n  n: 多\n", "ja")) == [("n", "Many")]
+    forms = paired("yml", "en:\n  n: Million\n", "de:\n  n:\n    one: A\n    other: B\n")
+    assert brief(forms) == [("n.one", "Million"), ("n.other", "Million")]
 
 
 def test_fluent_may_vary_where_its_source_does_not():
@@ -168,7 +170,7 @@ def test_fluent_may_vary_where_its_source_does_not():
     ]
 
 
-def test_systems_of_one_language_are_named():
+def test_several_translations_are_named_as_systems():
     write(dict.fromkeys(["source.json", "big.json", "small.json"], '{"a": "A"}'))
     rows = list(refree.read_aligned("source.json", ["big.json", "small.json"], langs="fr-de"))
     assert [row.fields["system"] for row in rows] == ["big.json", "small.json"]

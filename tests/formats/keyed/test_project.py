@@ -59,6 +59,7 @@ def test_the_conventions_of_each_platform(source, target, language):
 
 def test_other_files_are_passed_over():
     others = ["package.json", "tsconfig.json", "tsconfig.es.json", "pubspec.yaml", "src/de.ts"]
+    others += ["docs/en/package.json", "docs/de/package.json", "ops/base/a.yml", "ops/de/a.yml"]
     others += ["app.properties", "app-it.properties", "res/layout/a.xml", "res/layout-de/a.xml"]
     others += ["res/values/a.xml", "res/values-night/a.xml", "res/values-en-rXA/a.xml"]
     others += [
@@ -90,6 +91,8 @@ def test_a_default_beside_english_is_the_source_only_if_english_has_little():
 
 def test_keys_that_are_text_are_the_sources():
     write({"lang/de.json": '{"Start your ride": "Fahrt starten"}'})
+    assert brief(rows_of("lang")) == [("Start your ride", "Start your ride")]
+    write({"lang/en.json": "{}"})
     assert brief(rows_of("lang")) == [("Start your ride", "Start your ride")]
 
 

@@ -23,6 +23,10 @@ _MODULES = (
     "forbidden_term",
     "length_limit",
     "unknown_language",
+    "missing_key",
+    "extra_key",
+    "duplicate_key",
+    "plural_forms",
 )
 
 TRANSLATION_CHECKS: tuple[Check, ...] = tuple(

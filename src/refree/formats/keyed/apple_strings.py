@@ -11,7 +11,7 @@ from refree.formats.keyed.entries import (
     max_length_in,
     text_of,
 )
-from refree.formats.streams import PathLike
+from refree.formats.streams import PathLike, read_bytes
 
 _GAP = r"(?:\s++|//[^\n]*+|/\*(?>.*?\*/))*+"
 _STRING = r"""(?:"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|[\w$/:.-]++)"""
@@ -23,6 +23,8 @@ _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
 
 def parse(path: PathLike, encoding: str | None) -> Strings:
+    if read_bytes(path).startswith(b"bplist"):
+        raise malformed(path, 1, "it is a compiled property list. Give the project's own file")
     text = text_of(path, encoding)
     entries = []
     position = counted = 0

@@ -14,7 +14,9 @@ from refree.formats.streams import PathLike
 ROWS_TO_JUDGE = 50
 
 _KEY = re.compile(
-    r"[A-Za-z][\w-]*+(?:[.:/][\w-]++)++|[A-Za-z][A-Za-z\d]*+(?:_[A-Za-z\d]++)++", re.ASCII
+    r"[A-Za-z][\w-]*+(?:[.:][\w-]++)++|[A-Za-z][A-Za-z\d]*+(?:_[A-Za-z\d]++)++"
+    r"|[a-z]{2,}+(?:[A-Z][a-z\d]++)++",
+    re.ASCII,
 )
 
 

@@ -56,7 +56,7 @@ class Strings:
 @dataclass(frozen=True)
 class KeyedFormat:
     parse: Callable[[PathLike, str | None], Strings]
-    """It is also given `--encoding`."""
+    """It is given a file that it may read more than once, and `--encoding`."""
     holds_both_sides: bool = False
     marks_plurals: bool = True
     """False if only their names suggest that keys are plural forms, as in `files_other`."""

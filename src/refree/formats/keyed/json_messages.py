@@ -17,7 +17,7 @@ _NAMED_PLACEHOLDER = re.compile(r"\$[\w@]+\$")
 def parse(path: PathLike, encoding: str | None) -> Strings:
     # MediaWiki has `@metadata`, and editors add `$schema`.
     items = [
-        item
+        _keyed_by_id(item)
         for item in parse_json(path, encoding).children
         if item.name not in ("@metadata", "$schema")
     ]
@@ -27,6 +27,14 @@ def parse(path: PathLike, encoding: str | None) -> Strings:
         is_extension = any(_NAMED_PLACEHOLDER.search(entry.text) for entry in entries)
         return Strings(entries, ("webextension",) if is_extension else ())
     return Strings(list(flatten(items)))
+
+
+def _keyed_by_id(item: Item) -> Item:
+    """go-i18n's first version has a list of objects, each with an `id` and a `translation`."""
+    translation = item.child("translation")
+    if isinstance(item.name, int) and item.text("id") and translation.value is not None:
+        return translation._replace(name=item.text("id"))
+    return item
 
 
 def _is_message_object(item: Item) -> bool:

@@ -113,7 +113,8 @@ class Matcher:
         if entry.key in sources.by_key or entry.key in sources.groups:
             return entry.key
         plain = sources.by_key.get(entry.group) if entry.group else None
-        if plain and (self.format.marks_plurals or shows_count(plain)):
+        is_nested = entry.key == f"{entry.group}.{entry.form}"
+        if plain and (self.format.marks_plurals or is_nested or shows_count(plain)):
             return entry.group
         return ""
 
@@ -181,7 +182,7 @@ class Matcher:
                 continue
             if entry.is_optional or entry.is_overridden or not entry.is_translatable:
                 continue
-            lines[name] = line
+            lines[name] = line = entry.line if self.format.holds_both_sides else line
             original = general_form(sources.forms_of(name, entry.selector))
             if original.text.strip() and name not in self._translated_elsewhere:
                 yield self._faulty(Entry(name.removesuffix("[]"), "", line), original, "missing")

@@ -42,7 +42,7 @@ class Messages:
         return bare | {entry.form: entry for entry in entries if entry.selector == selector}
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def source_messages(strings: Strings, format: KeyedFormat) -> Messages:
     """A source is indexed once for all its languages."""
     return Messages(strings.entries, format)

@@ -56,7 +56,7 @@ def parse_json(path: PathLike, encoding: str | None) -> Item:
         raise malformed(path, error.lineno, cause) from error
     except RecursionError as error:
         raise malformed(path, 1, TOO_DEEP) from error
-    if not isinstance(value, tuple):
+    if not isinstance(value, tuple | list):
         raise malformed(path, 1, "it is not a JSON object. Give an object of keys and texts")
     # The parser reports no lines, but its keys and texts come in the order of the file's strings.
     lines = iter(

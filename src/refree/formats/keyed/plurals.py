@@ -74,7 +74,7 @@ def plural_rule(tag: str, is_ordinal: bool = False) -> PluralRule:
 
 
 def general_form(forms: Mapping[str, Entry]) -> Entry:
-    return forms.get("other") or next(reversed(forms.values()))
+    return forms.get("other") or list(forms.values())[-1]
 
 
 def source_form(

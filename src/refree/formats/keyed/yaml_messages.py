@@ -65,7 +65,7 @@ class _TreeBuilder:
         """Each one's value, with its size and its depth."""
 
     def documents(self) -> list[Item]:
-        items = []
+        items: list[Item] = []
         for event in self._events:
             if _kind(event) == "DocumentStartEvent":
                 first = next(self._events)

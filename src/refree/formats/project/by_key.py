@@ -27,12 +27,10 @@ def pair_by_key(source: PathLike, targets: Sequence[PathLike], how: Opening) -> 
     if len(targets) > 1 and (source == "-" or is_stream(source)):
         raise InputError("a pipe of sources can go with only one -t file. Save it as a file.")
     pairs = given_pairs(source, targets)
-    languages = [pair.languages[1] for pair in pairs]
-    has_systems = len(set(languages)) < len(languages)
 
     def rows(pair: FilePair) -> Iterator[Row]:
         for row in read_pair(pair, how):
-            if has_systems:
+            if len(pairs) > 1:
                 row.fields = {**row.fields, "system": name_of(pair.target)}
             yield row
 

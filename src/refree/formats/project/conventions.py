@@ -108,6 +108,10 @@ def _folder_slots(path: Path, in_name: list[Slot]) -> Iterator[Slot]:
         language = _language_of_folder(folder.name)
         if language is None:
             continue
+        # Settings are often kept in JSON or YAML, with a `base` and a variant for each country.
+        may_be_setting = extension_of(path) in ("json", "yml", "yaml")
+        if language == DEFAULT and may_be_setting and not is_in_locale_folder(path):
+            continue
         # The name may repeat the language, as in de/messages.de.json.
         repeated = (slot.pattern for slot in in_name if language and slot.language == language)
         name = next(repeated, glob.escape(path.name))

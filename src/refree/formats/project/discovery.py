@@ -22,6 +22,8 @@ from refree.formats.streams import PathLike, extension_of, open_input
 from refree.text.language_tags import is_tag
 
 _TRANSLATION_EXTENSIONS = frozenset({*KEYED_FORMATS, *BILINGUAL})
+# A site may have one of these in the folder of each language.
+_SETTINGS = ("package.json", "package-lock.json", "tsconfig.json", "mkdocs.yml", "_config.yml")
 _HEAD_BYTES = 512
 _FREEMARKER = re.compile(rb"<#\w|\$\{[a-z]")
 
@@ -111,7 +113,7 @@ class _Finder:
         extension, path = extension_of(given), _absolute(given)
         if extension not in _TRANSLATION_EXTENSIONS or _is_program(given):
             return []
-        if extension == "xml" and not _may_be_strings(path):
+        if path.name in _SETTINGS or (extension == "xml" and not _may_be_strings(path)):
             return []
         if extension not in KEYED_FORMATS or KEYED_FORMATS[extension].holds_both_sides:
             return [FilePair(None, given)]

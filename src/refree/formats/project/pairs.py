@@ -1,7 +1,7 @@
 """A translation file with its source file, and the rows of the two."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, islice
@@ -84,8 +84,8 @@ def read_pair(pair: FilePair, how: Opening = Opening(), read: Read | None = None
 def _keys_for_sources(pair: FilePair) -> InputError:
     if pair.source:
         return InputError(
-            f"{pair.source}: its texts are keys, such as cart.title, so there is nothing to judge "
-            "a translation against. Name a file that has the texts, with -s or --source-lang."
+            f"{pair.source}: its texts are keys, such as cart.title, or empty, so there is nothing "
+            "to judge by. Name a file that has the texts, with -s or --source-lang."
         )
     return InputError(
         f"{name_of(_as_given(pair.target))}: its sources are keys, such as cart.title, and not "
@@ -124,14 +124,19 @@ class _KeyedPair:
 
     def rows(self) -> Iterator[Row]:
         pair = self.pair
-        source = self._strings(pair.source, is_source=True) if pair.source else None
+        source = self._strings(pair.source, is_source=True) if pair.source else Strings([])
         target = Strings([]) if pair.is_absent and not self.read else self._strings(pair.target)
+        targets: Sequence[Strings] = [target]
+        reports_source = pair.reports_source
         if self.format.holds_both_sides:
             source, targets = target, target.translations
-        else:
-            source, targets = source or self._keys_as_sources(target), [target]
-        if source is None:
+        elif not any(entry.text for entry in source.entries) and _has_text_for_keys(target):
+            source, reports_source = _keys_as_sources(source if source.entries else target), False
+        elif pair.source is None:
+            self._report_no_source()
             return
+        elif _is_blank_template(source, target):
+            raise _keys_for_sources(pair)
         for number, strings in enumerate(targets):
             matcher = Matcher(
                 source,
@@ -146,7 +151,7 @@ class _KeyedPair:
             if self.format.holds_both_sides:
                 others = [other.language for other in targets]
                 matcher.falls_back = falls_back(strings.language, source.language, others)
-            if pair.reports_source and number == 0 and not pair.lacks_source:
+            if reports_source and number == 0:
                 yield from matcher.duplicates_in_source(Origin(str(pair.source or pair.target)))
             yield from matcher.rows()
 
@@ -160,16 +165,12 @@ class _KeyedPair:
             in_paths[1] or target.language.replace("_", "-") or given[1],
         )
 
-    def _keys_as_sources(self, target: Strings) -> Strings | None:
-        """Laravel, Apple and i18next let the source's text be the key."""
-        entries = [entry._replace(text=entry.group or entry.key) for entry in target.entries]
-        if 3 * sum(" " in entry.key for entry in entries) >= len(entries):
-            return replace(target, entries=entries, language="")
+    def _report_no_source(self) -> None:
         name = self.pair.target
         cause = f"no file in '{self.how.source_lang or 'en'}' goes with it"
         if self.pair.may_pass:
             note(f"{name} is passed over: {cause}.")
-            return None
+            return
         raise InputError(
             f"{name}: its sources are keys and not text, and {cause}. Name the sources' language "
             f"with --source-lang, or their file with -s FILE -t {name}."
@@ -188,7 +189,22 @@ class _KeyedPair:
         return self.format.parse(file, self.how.encoding)
 
 
-@lru_cache(maxsize=256)
+def _is_blank_template(source: Strings, target: Strings) -> bool:
+    has_translations = sum(bool(entry.text) for entry in target.entries) > 1
+    return has_translations and len(source.entries) > 1 and not any(e.text for e in source.entries)
+
+
+def _has_text_for_keys(strings: Strings) -> bool:
+    """Laravel, Apple and i18next let the source's text be the key."""
+    return 3 * sum(" " in entry.key for entry in strings.entries) >= len(strings.entries)
+
+
+def _keys_as_sources(strings: Strings) -> Strings:
+    entries = [entry._replace(text=entry.group or entry.key) for entry in strings.entries]
+    return replace(strings, entries=entries, language="")
+
+
+@lru_cache(maxsize=1024)
 def _parsed_once(format: KeyedFormat, file: InMemory, encoding: str | None) -> Strings:
     """The content is part of the cache's key, so a changed file is parsed again."""
     return format.parse(file, encoding)
