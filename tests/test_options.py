@@ -11,6 +11,7 @@ from refree.formats.treebanks.parses import ParseReading
 from refree.options import InputOptions
 
 FUNCTIONS = {
+    "check": refree.check,
     "compare": refree.compare,
     "download": refree.download,
     "estimate": refree.estimate,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from refree._util.version import __version__
 from refree.errors import InputError, ModelError, OutputError, RefreeError, TranslatorError
-from refree.records import Arc, Bracket, ErrorSpan, Estimate, Sentence, Span
+from refree.records import Arc, Bracket, ErrorSpan, Estimate, Excerpt, Finding, Sentence, Span
 
 if TYPE_CHECKING:
     from refree.formats.pairing import read_aligned
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from refree.report import write_report
     from refree.server import serve
     from refree.translators.memory import clear_translations
+    from refree.workflows.check import check
+    from refree.workflows.check.results import CheckResult, Problem
     from refree.workflows.compare import compare
     from refree.workflows.download import download
     from refree.workflows.estimate import estimate
@@ -33,19 +35,24 @@ if TYPE_CHECKING:
 __all__ = [
     "Arc",
     "Bracket",
+    "CheckResult",
     "ErrorSpan",
     "Estimate",
+    "Excerpt",
+    "Finding",
     "InputError",
     "Model",
     "ModelError",
     "OutputError",
     "Parser",
+    "Problem",
     "QuestFiles",
     "RefreeError",
     "Sentence",
     "Span",
     "TranslatorError",
     "__version__",
+    "check",
     "clear_translations",
     "compare",
     "download",
@@ -71,9 +78,12 @@ __all__ = [
 
 # NumPy and Numba load on first use, so that `refree --help` answers at once.
 _HOMES = {
+    "CheckResult": "workflows.check.results",
     "Model": "model.model",
     "Parser": "model.parser",
+    "Problem": "workflows.check.results",
     "QuestFiles": "formats.tables.quest",
+    "check": "workflows.check",
     "clear_translations": "translators.memory",
     "compare": "workflows.compare",
     "download": "workflows.download",

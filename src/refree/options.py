@@ -60,15 +60,20 @@ class InputOptions(FileOptions, total=False):
     """The cores to use; by default all, up to 8."""
 
 
-class ScoringOptions(InputOptions, total=False):
-    """How segments are scored."""
+class CheckingOptions(InputOptions, total=False):
+    """How segments are judged: the shared keywords of `check`."""
 
-    spans: bool | None
-    """Whether to mark the words, brackets or arcs that are probably wrong."""
     glossary: "Data | None"
     """A TBX file or a table of terms."""
     device: str | None
     """`cpu`, the default, or `cuda`."""
+
+
+class ScoringOptions(CheckingOptions, total=False):
+    """How segments are scored."""
+
+    spans: bool | None
+    """Whether to mark the words, brackets or arcs that are probably wrong."""
 
 
 class GoldOptions(TypedDict, total=False):

@@ -1,7 +1,7 @@
 """The records that go into a model and come out of it."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Literal, NamedTuple, TypeVar
 
@@ -156,6 +156,8 @@ class Estimate:
     """None unless asked for."""
     risk: float | None = None
     """The probability of a major error of meaning. None if not scored, or the model gives none."""
+    findings: list[Finding] = field(default_factory=list, compare=False)
+    """One for each flag. A table drops their offsets, so they take no part in equality."""
     omissions: list[Span] | None = None
     """What the target leaves out of the source. It comes with `spans`, from a model with risk."""
     sentences: list[Sentence] | None = None

@@ -2,17 +2,30 @@
 
 import logging
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from tqdm import tqdm
 
 _LOG = logging.getLogger("refree")
+_IS_QUIET = ContextVar("refree_is_quiet", default=False)
 
 
 def note(message: str) -> None:
     """Tell the user something that they did not ask for. A note never quotes their text."""
-    _LOG.warning(message)
+    if not _IS_QUIET.get():
+        _LOG.warning(message)
+
+
+@contextmanager
+def without_notes() -> Iterator[None]:
+    token = _IS_QUIET.set(True)
+    try:
+        yield
+    finally:
+        _IS_QUIET.reset(token)
 
 
 def bar(

@@ -14,6 +14,7 @@ from refree.errors import RefreeError
 _MODULES = (
     "arpa",
     "cache",
+    "check",
     "compare",
     "download",
     "estimate",

@@ -57,14 +57,14 @@ def read_rows(data: Data, needed: Sequence[str], how: Opening = Opening()) -> It
         rows = rows_of_readable(files, lambda file: read_rows(file, needed, how))
         return with_same_fields(rows, files)
     will_read(data)
-    if pairs := _pairs_of(data, how):
+    if pairs := pairs_of(data, how):
         return rows_of_readable(pairs, lambda pair: read_pair(pair, how))
     read = _read_bare if how.scol or how.tcol else FORMATS[_format_of(data, needed, how)].read
     rows = iter(read(data, needed, how))
     return map(_flag_if_unreadable, rows) if how.lenient else rows
 
 
-def _pairs_of(path: PathLike, how: Opening) -> list[FilePair]:
+def pairs_of(path: PathLike, how: Opening) -> list[FilePair]:
     """A translation's file finds its source, and a source's file finds its translations."""
     format = how.format or extension_of(path)
     if format not in KEYED_FORMATS or how.scol or how.tcol:

@@ -11,6 +11,7 @@ from refree._util.arrays import Array
 from refree._util.progress import note
 from refree._util.threads import one_blas_thread
 from refree.checks.glossary import Glossary
+from refree.checks.row_flags import finding_of, row_findings
 from refree.checks.score_caps import bounded_estimate, bounded_risk, is_fine_copy
 from refree.errors import InputError
 from refree.features.extractor import Extracted
@@ -157,19 +158,22 @@ class Scorer:
         lacks_input = batch.lacking.tolist()
         risks = self._risks(batch)
         for position, (row, segment) in enumerate(zip(batch.tags, batch.segments, strict=True)):
-            if skip := row.skip or self._reason_to_skip(row, segment):
-                yield self._located(Estimate(None, None, None, [skip]))
+            verdict = verdicts[position]
+            skip = row.skip or self._reason_to_skip(row, segment)
+            findings = row_findings(verdict, skip)
+            if skip:
+                yield self._located(Estimate(None, None, None, [skip], findings=findings))
                 continue
             if failure := task.failure(segment):
                 worst = model.scale.worst
-                yield self._located(Estimate(worst, worst, worst, [failure]))
+                findings = [finding_of(failure)]
+                yield self._located(Estimate(worst, worst, worst, [failure], findings=findings))
                 continue
-            verdict = verdicts[position]
-            flags = list(verdict.flags)
             if lacks_input[position]:
-                flags.append("missing-input")
+                findings.append(finding_of("missing-input"))
             if position in unfamiliar:
-                flags.append(unfamiliar[position])
+                findings.append(finding_of(unfamiliar[position]))
+            flags = [finding.flag for finding in findings]
             figures = bounded_estimate(predicted[position], verdict, model.scale, model.rules)
             risk = bounded_risk(risks[position], verdict, model.rules) if risks else None
             found = None
@@ -177,7 +181,7 @@ class Scorer:
             if self.spans and not (risks and is_fine_copy(verdict, model.rules)):
                 found = task.locations(model.extractor, batch, position, self.device)
                 found = self._with_protected_text(found, row) if row.masked else found
-            yield self._located(Estimate(*figures, flags, risk=risk), found)
+            yield self._located(Estimate(*figures, flags, risk=risk, findings=findings), found)
 
     def _risks(self, batch: Extracted[Row]) -> list[float] | None:
         if not self.gives_risk:

@@ -11,7 +11,7 @@ from refree.formats.streams import PathLike, extension_of, is_stream, name_of, w
 from refree.formats.unreadable import rows_of_readable
 
 
-def pair_by_key(source: PathLike, targets: Sequence[PathLike], how: Opening) -> Iterator[Row]:
+def checked_pairs(source: PathLike, targets: Sequence[PathLike], how: Opening) -> list[FilePair]:
     format = KEYED_FORMATS[how.format or extension_of(source)]
     if format.holds_both_sides:
         raise InputError(
@@ -26,7 +26,11 @@ def pair_by_key(source: PathLike, targets: Sequence[PathLike], how: Opening) -> 
             )
     if len(targets) > 1 and (source == "-" or is_stream(source)):
         raise InputError("a pipe of sources can go with only one -t file. Save it as a file.")
-    pairs = given_pairs(source, targets)
+    return given_pairs(source, targets)
+
+
+def pair_by_key(source: PathLike, targets: Sequence[PathLike], how: Opening) -> Iterator[Row]:
+    pairs = checked_pairs(source, targets, how)
 
     def rows(pair: FilePair) -> Iterator[Row]:
         for row in read_pair(pair, how):
