@@ -181,6 +181,14 @@ def test_a_list_of_messages_is_keyed_by_their_ids():
     assert texts("json", '[{"id": "hi", "translation": "Hallo"}]') == [("hi", "Hallo", 1)]
 
 
+def test_a_message_with_too_many_forms_is_refused():
+    write(
+        {"app.ts": SAMPLES["ts"].replace("<numerusform>", "<numerusform/>" * 200 + "<numerusform>")}
+    )
+    with pytest.raises(InputError, match="line 6: a message has more than the limit of 500"):
+        rows_of("app.ts")
+
+
 def test_bombs_are_refused():
     aliases = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
     entities = "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 9}">' for n in range(20))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import refree
-from refree.errors import InputError
+from refree.errors import InputError, OutputError
 from refree.formats.outputs import write_rows
 from refree.formats.project import find_pairs, read_pair
 from refree.formats.unreadable import failing_at_the_end
@@ -176,3 +176,18 @@ def test_several_formats_go_into_one_table():
     write({"app/prices.csv": "item,price\nbell,5\n"})
     write_rows(((row, {}) for row in rows_of("app")), "all.csv")
     assert len(Path("all.csv").read_text("utf-8").splitlines()) == 8
+
+
+def test_scores_go_into_a_folder_or_a_table_and_never_over_a_source():
+    write({"app/en.json": TWO, "app/de.json": ONE, "app/fr.json": "{", "app/m.de.xlf": SYMFONY})
+    write({"app/m.en.xlf": SYMFONY.replace('"de"', '"en"')})
+    for output in ("scored", "all.jsonl"):
+        with pytest.raises(InputError, match="the others are written"):
+            refree.score_file("app", output, "lite")
+    names = sorted(path.name for path in Path("scored").iterdir())
+    assert names == ["de.json.jsonl", "m.de.xlf.jsonl"]
+    rows = [json.loads(line) for line in Path("all.jsonl").read_text("utf-8").splitlines()]
+    assert [row["score"] is None for row in rows] == [False, True, False, False, False]
+    assert rows[1]["flags"] == ["missing-key"]
+    with pytest.raises(OutputError):
+        refree.score_file("app/m.de.xlf", "app/m.en.xlf", "lite")

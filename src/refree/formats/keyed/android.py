@@ -42,7 +42,7 @@ def parse(path: PathLike, encoding: str | None) -> Strings:
         ):
             continue
         language = parent.get("tools:locale")
-        comments = xml.data[end_of_previous : node.start]
+        _, _, comment = xml.data[end_of_previous : node.start].rpartition(b"<!--")
         end_of_previous = node.closing
         ignored = node.get("tools:ignore") + parent.get("tools:ignore")
         template = Entry(
@@ -51,7 +51,7 @@ def parse(path: PathLike, encoding: str | None) -> Strings:
             node.line,
             is_translatable=is_translatable and node.inherited("translatable") != "false",
             is_optional="MissingTranslation" in ignored or node.name == "array",
-            max_length=max_length_in(comments.decode(errors="replace").rpartition("<!--")[2]),
+            max_length=max_length_in(comment.decode(errors="replace")),
             syntaxes=("no-printf",) if node.get("formatted") == "false" else (),
         )
         entries += _entries_of(node, template, xml)

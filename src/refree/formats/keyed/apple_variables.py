@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from refree.formats.keyed.entries import Entry
+from refree.formats.keyed.entries import MAX_FORMS, Entry
 from refree.formats.keyed.plurals import general_form
 from refree.records import MAX_CHARACTERS
 
@@ -25,17 +25,19 @@ def whole_sentences(message: Entry, variables: Variables) -> Iterator[Entry]:
         yield message
         return
     general = {name: general_form(forms) for name, forms in variables.items()}
-    for name, forms in variables.items():
+    choices = [(name, form) for name, forms in variables.items() for form in forms]
+    # One past the limit is enough for the file to be refused.
+    for name, form in choices[: MAX_FORMS + 1]:
+        entry = variables[name][form]
         prefix = f"{name}:" if len(variables) > 1 else ""
-        for form, entry in forms.items():
-            yield message._replace(
-                key=f"{message.key}[{prefix}{form}]",
-                text=_filled(message.text, general, name, entry),
-                line=entry.line,
-                group=message.group or message.key,
-                form=form,
-                selector=message.selector + name,
-            )
+        yield message._replace(
+            key=f"{message.key}[{prefix}{form}]",
+            text=_filled(message.text, general, name, entry),
+            line=entry.line,
+            group=message.group or message.key,
+            form=form,
+            selector=message.selector + name,
+        )
 
 
 def _filled(text: str, general: Mapping[str, Entry], name: str, chosen: Entry) -> str:

@@ -9,6 +9,9 @@ from refree.errors import InputError
 from refree.formats.streams import PathLike, name_of, read_lines
 from refree.metadata import Syntax
 
+MAX_FORMS = 500
+TOO_MANY_FORMS = f"a message has more than the limit of {MAX_FORMS} forms. Split it"
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MAX_LENGTH = re.compile(
     r"(?:char[ _]?limit|max(?:imum)?[ _-]?(?:length|chars?))\s*[=:]\s*(\d{1,6})\b", re.IGNORECASE

@@ -7,6 +7,8 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from refree.formats.keyed.entries import (
+    MAX_FORMS,
+    TOO_MANY_FORMS,
     Entry,
     KeyedFormat,
     Strings,
@@ -20,14 +22,13 @@ from refree.records import MAX_CHARACTERS
 if TYPE_CHECKING:
     from fluent.syntax.ast import Pattern, SelectExpression, Variant
 
-# The library reads 5,000 messages a second, so it gets only those that take more than one line,
+# The library is slow, so it gets only the messages that take more than one line,
 # or that have more than references in them.
 _SIMPLE_LINE = re.compile(
     r"^(?:([a-zA-Z][\w-]*+) *+= *+((?:[^{}\n]++|\{ [$-]?[a-zA-Z][\w-]*+ \})++)|#{1,3}(?: .*+)?)"
     r"(?=\n++[a-zA-Z#-]|\n*+\Z)",
     re.MULTILINE | re.ASCII,
 )
-_MAX_VARIANTS = 500
 
 
 def parse(path: PathLike, encoding: str | None) -> Strings:
@@ -87,9 +88,8 @@ class _Parser:
         if not selectors:
             yield message._replace(text=_written(pattern, {}))
         count = sum(len(selector.variants) for selector, _ in selectors)
-        if count > _MAX_VARIANTS:
-            cause = f"a message has more than the limit of {_MAX_VARIANTS} variants. Split it"
-            raise malformed(self._path, message.line, cause)
+        if count > MAX_FORMS:
+            raise malformed(self._path, message.line, TOO_MANY_FORMS)
         for number, (selector, path) in enumerate(selectors, 1):
             prefix = f"{number}:" if len(selectors) > 1 else ""
             for variant in selector.variants:

@@ -52,7 +52,7 @@ def parse_json(path: PathLike, encoding: str | None) -> Item:
             )
             value = _loaded(text)
     except json.JSONDecodeError as error:
-        cause = f"not valid JSON ({error.msg.removesuffix(' at')}). Fix it"
+        cause = f"not valid JSON ({error.msg.removesuffix(' at')}). Check its commas and quotes"
         raise malformed(path, error.lineno, cause) from error
     except RecursionError as error:
         raise malformed(path, 1, TOO_DEEP) from error

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from refree.errors import InputError
 from refree.formats.keyed.registry import KEYED_FORMATS
-from refree.formats.project.discovery import given_pairs
+from refree.formats.project.given import given_pairs
 from refree.formats.project.pairs import FilePair, read_pair
 from refree.formats.rows import Opening, Row
 from refree.formats.streams import PathLike, extension_of, is_stream, name_of, will_read

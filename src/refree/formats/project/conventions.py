@@ -1,13 +1,14 @@
 """Where each platform writes a file's language in its path."""
 
 import glob
+import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from refree.formats.streams import extension_of
+from refree.formats.streams import PathLike, extension_of
 from refree.text.language_tags import is_common_tag, is_tag
 
 DEFAULT = ""
@@ -61,6 +62,11 @@ def slots_of(path: Path) -> list[Slot]:
     folder = glob.escape(str(path.parent))
     beside = [Slot(str(Path(folder, slot.pattern)), slot.language) for slot in in_name]
     return [*beside, *_folder_slots(path, in_name)]
+
+
+def absolute(path: PathLike) -> Path:
+    """Links stay as they are, since the language is in the link's name."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def is_in_locale_folder(path: Path) -> bool:

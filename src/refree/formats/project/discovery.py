@@ -1,9 +1,8 @@
 """Find the translation files among some paths, and the source of each."""
 
 import os
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -12,20 +11,18 @@ from pathlib import Path
 
 from refree.errors import InputError
 from refree.formats.keyed import catalogues
-from refree.formats.keyed.plurals import UNKNOWN_RULE, plural_rule
 from refree.formats.keyed.registry import KEYED_FORMATS
-from refree.formats.project.conventions import DEFAULT, Slot, is_in_locale_folder, slots_of
+from refree.formats.project.conventions import (
+    DEFAULT,
+    absolute,
+    is_in_locale_folder,
+)
 from refree.formats.project.families import Families, Family, falls_back
-from refree.formats.project.pairs import BILINGUAL, FilePair
+from refree.formats.project.pairs import BILINGUAL, FilePair, with_sources_reported_once
+from refree.formats.project.recognition import may_be_translation
 from refree.formats.project.walking import walk
-from refree.formats.streams import PathLike, extension_of, open_input
+from refree.formats.streams import PathLike, extension_of
 from refree.text.language_tags import is_tag
-
-_TRANSLATION_EXTENSIONS = frozenset({*KEYED_FORMATS, *BILINGUAL})
-# A site may have one of these in the folder of each language.
-_SETTINGS = ("package.json", "package-lock.json", "tsconfig.json", "mkdocs.yml", "_config.yml")
-_HEAD_BYTES = 512
-_FREEMARKER = re.compile(rb"<#\w|\$\{[a-z]")
 
 
 def find_pairs(paths: Iterable[PathLike], source_lang: str | None = None) -> list[FilePair]:
@@ -38,59 +35,16 @@ def find_pairs(paths: Iterable[PathLike], source_lang: str | None = None) -> lis
             f"--source-lang '{source_lang[:60]}' is not a language tag. Give one such as pt-BR."
         )
     families = Families(source_lang)
-    found: dict[str, FilePair] = {}
+    found: dict[Path, FilePair] = {}
     for path in map(Path, paths):
         finder = _Finder(families, is_relative=not path.is_absolute())
         pairs = finder.in_folder(path) if path.is_dir() else finder.of_file(path)
         for pair in pairs:
-            found.setdefault(os.path.abspath(pair.target), pair)  # noqa: PTH100
+            found.setdefault(absolute(pair.target), pair)
     has_sources = any(not pair.lacks_source for pair in found.values())
-    return _with_duties([replace(pair, may_pass=has_sources) for pair in found.values()])
-
-
-def given_pairs(source: PathLike, targets: Sequence[PathLike]) -> list[FilePair]:
-    """Pair files that the user names. Their paths may tell their languages."""
-    languages = [_languages_of(_absolute(source), _absolute(target)) for target in targets]
-    families = Families(None)
-    pairs = []
-    for target, (source_language, slot) in zip(targets, languages, strict=True):
-        siblings = families.matching(slot.pattern).slots.values() if slot.pattern else ()
-        others = [other.language for other in (*siblings, *(slot for _, slot in languages))]
-        pair = FilePair(Path(source), Path(target), (source_language, slot.language))
-        is_partial = falls_back(slot.language, source_language, others) or slot.is_partial
-        pairs.append(replace(pair, falls_back=is_partial))
-    return _with_duties(pairs)
-
-
-def _languages_of(source: Path, target: Path) -> tuple[str, Slot]:
-    """Prefer the reading under which the two paths differ only in their languages."""
-    of_source, of_target = _named_slots(source), _named_slots(target)
-    for slot in of_target:
-        for other in of_source:
-            if slot.pattern == other.pattern and slot.language:
-                return other.language, slot
-    # A folder that both are in says nothing of either, and mt.json is seldom Maltese.
-    common = {slot.language for slot in of_source} & {slot.language for slot in of_target}
-    source_slot, target_slot = (
-        next((slot for slot in slots if _is_known(slot.language, {"mt", *common})), Slot("", ""))
-        for slots in (of_source, of_target)
+    return with_sources_reported_once(
+        [replace(pair, may_pass=has_sources) for pair in found.values()]
     )
-    return source_slot.language, target_slot
-
-
-def _is_known(language: str, unlikely: set[str]) -> bool:
-    """Many short words, such as `big`, are the code of a language that CLDR has no rules for."""
-    return language not in unlikely and plural_rule(language) is not UNKNOWN_RULE
-
-
-def _named_slots(path: Path) -> list[Slot]:
-    return slots_of(path) if extension_of(path) in KEYED_FORMATS else []
-
-
-def _with_duties(pairs: list[FilePair]) -> list[FilePair]:
-    """Let only the first pair of each source report that source's duplicate keys."""
-    first = {pair.source: pair for pair in reversed(pairs)}
-    return [replace(pair, reports_source=first[pair.source] is pair) for pair in pairs]
 
 
 class _Finder:
@@ -101,8 +55,8 @@ class _Finder:
         self._xml_files = cache(_xml_files)
 
     def in_folder(self, folder: Path) -> list[FilePair]:
-        files = [path for path in walk(folder) if extension_of(path) in _TRANSLATION_EXTENSIONS]
-        walked = {*files, *(self._shown(_absolute(path)) for path in files)}
+        files = [path for path in walk(folder) if may_be_translation(absolute(path))]
+        walked = {*files, *(self._shown(absolute(path)) for path in files)}
         pairs = {
             pair.target: pair for path in files if path.is_file() for pair in self.of_file(path)
         }
@@ -110,10 +64,8 @@ class _Finder:
         return sorted([*inside, *_absent_files(inside, walked)], key=lambda pair: pair.target)
 
     def of_file(self, given: Path) -> list[FilePair]:
-        extension, path = extension_of(given), _absolute(given)
-        if extension not in _TRANSLATION_EXTENSIONS or _is_program(given):
-            return []
-        if path.name in _SETTINGS or (extension == "xml" and not _may_be_strings(path)):
+        extension, path = extension_of(given), absolute(given)
+        if not may_be_translation(path):
             return []
         if extension not in KEYED_FORMATS or KEYED_FORMATS[extension].holds_both_sides:
             return [FilePair(None, given)]
@@ -209,31 +161,8 @@ def _folders_of(source: Path, target: Path) -> tuple[Path, Path] | None:
     return next(((one, other) for one, other in folders if one.name != other.name), None)
 
 
-def _absolute(path: PathLike) -> Path:
-    """Links stay as they are, since the language is in the link's name."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
-
-
 def _xml_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*.xml") if not path.name.startswith("."))
-
-
-def _may_be_strings(path: Path) -> bool:
-    """Kotlin Multiplatform keeps Android's format in folders such as `base` and `de`."""
-    return path.parent.name.startswith("values") or path.stem in ("strings", "plurals", "arrays")
-
-
-def _is_program(path: Path) -> bool:
-    """TypeScript shares its extension with Qt's translations, and FreeMarker with Fluent."""
-    extension = extension_of(path)
-    if extension not in ("ts", "ftl"):
-        return False
-    with suppress(OSError), open_input(path) as stream:
-        head = stream.read(_HEAD_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-        if extension == "ftl":
-            return head.startswith((b"<", b"[#")) or _FREEMARKER.search(head) is not None
-        return not head.startswith((b"<?xml", b"<!DOCTYPE TS", b"<TS", b"<!--", b"\x1f\x8b"))
-    return False
 
 
 def _has_keys_for_sources(path: Path) -> bool:

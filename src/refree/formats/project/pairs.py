@@ -1,6 +1,7 @@
 """A translation file with its source file, and the rows of the two."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -10,7 +11,14 @@ from pathlib import Path
 from refree._util.progress import note
 from refree.errors import InputError
 from refree.formats.keyed.catalogues import ROWS_TO_JUDGE, has_keys_for_sources
-from refree.formats.keyed.entries import Entry, KeyedFormat, Strings
+from refree.formats.keyed.entries import (
+    MAX_FORMS,
+    TOO_MANY_FORMS,
+    Entry,
+    KeyedFormat,
+    Strings,
+    malformed,
+)
 from refree.formats.keyed.matching import Matcher
 from refree.formats.keyed.registry import KEYED_FORMATS
 from refree.formats.localisation import po, tmx, xliff
@@ -66,6 +74,12 @@ class FilePair:
             return False
         format = KEYED_FORMATS.get(extension_of(self.target))
         return not (format and format.holds_both_sides)
+
+
+def with_sources_reported_once(pairs: list[FilePair]) -> list[FilePair]:
+    """Let only the first pair of each source report that source's duplicate keys."""
+    first = {pair.source: pair for pair in reversed(pairs)}
+    return [replace(pair, reports_source=first[pair.source] is pair) for pair in pairs]
 
 
 def read_pair(pair: FilePair, how: Opening = Opening(), read: Read | None = None) -> Iterator[Row]:  # noqa: B008
@@ -186,7 +200,7 @@ class _KeyedPair:
         file = InMemory(name_of(_as_given(path)), data)
         if is_source:
             return _parsed_once(self.format, file, self.how.encoding)
-        return self.format.parse(file, self.how.encoding)
+        return _parsed(self.format, file, self.how.encoding)
 
 
 def _is_blank_template(source: Strings, target: Strings) -> bool:
@@ -204,7 +218,17 @@ def _keys_as_sources(strings: Strings) -> Strings:
     return replace(strings, entries=entries, language="")
 
 
+def _parsed(format: KeyedFormat, file: InMemory, encoding: str | None) -> Strings:
+    strings = format.parse(file, encoding)
+    for side in (strings, *strings.translations):
+        counts = Counter(entry.group for entry in side.entries if entry.group)
+        if counts and max(counts.values()) > MAX_FORMS:
+            line = next(entry.line for entry in side.entries if counts[entry.group] > MAX_FORMS)
+            raise malformed(file, line, TOO_MANY_FORMS)
+    return strings
+
+
 @lru_cache(maxsize=1024)
 def _parsed_once(format: KeyedFormat, file: InMemory, encoding: str | None) -> Strings:
     """The content is part of the cache's key, so a changed file is parsed again."""
-    return format.parse(file, encoding)
+    return _parsed(format, file, encoding)
