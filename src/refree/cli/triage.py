@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     "What ranks the segments: score or risk.",
     default="score",
 )
+@flag("--scored", "INPUT is the output of `score` with this model; do not score it again.")
 @options.direction
 @takes_data()
 @options.scoring
@@ -56,6 +57,7 @@ def command(
     risk: float,
     label: str,
     by: "Ranking",
+    scored: bool,
     lower_is_better: bool | None,
     output: str | None,
     as_json: bool,
@@ -68,9 +70,9 @@ def command(
     promise = Promise(good, risk, label, lower_is_better, by)
     scorer = Scorer.of(refree.load(model), given)
     if as_json and not output:
-        summary = run_triage(scorer, data, labelled, promise).summary
+        summary = run_triage(scorer, data, labelled, promise, scored).summary
     else:
-        summary = write_triage(scorer, data, labelled, promise, output)
+        summary = write_triage(scorer, data, labelled, promise, output, scored)
     if as_json:
         print_result(summary, _describe, as_json)
     else:

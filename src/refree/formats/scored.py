@@ -2,31 +2,71 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields as fields_of_class
 from typing import Any
 
 from refree.errors import InputError
-from refree.formats.estimate_fields import Field, fields_given
+from refree.formats.estimate_fields import FIELDS, Field, fields_given
 from refree.formats.inputs import Data
+from refree.formats.localisation.bilingual import EarlierScores
+from refree.formats.localisation.content import with_offsets_in_text
 from refree.formats.reading import Reading
 from refree.formats.rows import Row
 from refree.records import Estimate
+
+_ALWAYS_WRITTEN = tuple(field.name for field in fields_given(spans=False, risk=False))
+_NAME = re.compile(r"[\w-]+")
 
 
 def read_scored(
     data: Data, reading: Reading, fields: Sequence[Field]
 ) -> Iterator[tuple[Row, Estimate]]:
     """Read the given fields. A file may lack those that not every run writes."""
-    always = [field.name for field in fields_given(spans=False, risk=False)]
-    for row in reading.rows(data, *always):
-        columns = {field: _ours(field.name, row) for field in fields}
-        values = {
-            field.name: _value(row, column, field)
-            for field, column in columns.items()
-            if field.name in always or row.has(column)
-        }
-        yield row, Estimate(**values)
+    has_scores, lacking = False, None
+    for row in reading.rows(data, *_ALWAYS_WRITTEN):
+        estimate = earlier_estimate(row, fields)
+        if is_lacking(estimate):
+            lacking = row
+        else:
+            has_scores = has_scores or not row.skip
+        yield row, estimate
+    if lacking and not has_scores:
+        raise InputError(f"{lacking.origin.name} has no scores. Score it, or leave out --scored.")
+
+
+def earlier_estimate(row: Row, fields: Sequence[Field]) -> Estimate:
+    """Return what an earlier run gave a row, in its columns or inside its localisation file."""
+    if row.skip:
+        return Estimate(None, None, None, [row.skip])
+    earlier = _in_document(row)
+    cells = Row(earlier.texts, row.origin, row.line) if earlier else row
+    values: dict[str, Any] = {"score": None, "low": None, "high": None, "flags": []}
+    if earlier or all(map(row.has, _ALWAYS_WRITTEN)):
+        for field in fields:
+            if cells.has(column := _ours(field.name, cells)):
+                values[field.name] = _value(cells, column, field)
+    if earlier and earlier.contents:
+        return Estimate(**with_offsets_in_text(values, *earlier.contents))
+    return Estimate(**values)
+
+
+def is_lacking(estimate: Estimate) -> bool:
+    """Tell whether a row has neither a score nor a reason for none, as when it was added later."""
+    return estimate.score is None and not estimate.flags
+
+
+def fields_in(estimates: Iterable[Estimate]) -> list[Field]:
+    """Return the fields that any estimate with a score has."""
+    scored = [estimate for estimate in estimates if estimate.score is not None]
+    return [one for one in FIELDS if any(getattr(found, one.name) is not None for found in scored)]
+
+
+def _in_document(row: Row) -> EarlierScores | None:
+    """A workbook is a document too, but it has its scores in columns."""
+    document = row.origin.document
+    return document.earlier_scores(row) if hasattr(document, "earlier_scores") else None
 
 
 def _ours(name: str, row: Row) -> str:
@@ -40,7 +80,8 @@ def _value(row: Row, column: str, field: Field) -> Any:
         return None if math.isnan(number) else number
     items = row.value(column) or []
     if field.kind == "names":
-        return items.split() if isinstance(items, str) else list(map(str, items))
+        # A list that came from JSONL stands in a table's cell as JSON.
+        return _NAME.findall(items) if isinstance(items, str) else list(map(str, items))
     try:
         items = json.loads(items) if isinstance(items, str) else items
         return [_record(item, field.records) for item in items]
@@ -52,6 +93,9 @@ def _value(row: Row, column: str, field: Field) -> Any:
 
 def _record(item: dict[str, Any], classes: Sequence[type]) -> Any:
     for one in classes:
-        if set(item) == {field.name for field in fields_of_class(one)}:
+        types = {field.name: field.type for field in fields_of_class(one)}
+        if set(item) == set(types):
+            if any(types[name] is int and type(item[name]) is not int for name in types):
+                raise TypeError("an offset is not a whole number")
             return one(**item)
     raise ValueError("no record has these fields")

@@ -11,12 +11,15 @@ from refree._util.arrays import Array
 from refree._util.keywords import checked_keywords
 from refree._util.progress import bar, note
 from refree.errors import InputError
-from refree.formats.estimate_fields import fields_given, values_of
+from refree.formats.estimate_fields import Field, fields_given, values_of
+from refree.formats.excel.editing import WORKBOOK_TYPES
 from refree.formats.inputs import Data
 from refree.formats.reading import Reading
 from refree.formats.rows import Result, Row
-from refree.formats.streams import PathLike
+from refree.formats.scored import earlier_estimate, fields_in, is_lacking
+from refree.formats.streams import PathLike, extension_of
 from refree.metrics.risk import labels_needed, loosest_threshold
+from refree.model.earlier_scores import ScoredJob
 from refree.model.folder import PRETRAINED_FOLDER
 from refree.model.model import Model, load
 from refree.model.scoring import Scored, Scorer
@@ -75,29 +78,37 @@ def triage(
     label: str = "label",
     lower_is_better: bool | None = None,
     by: Ranking = "score",
+    scored: bool = False,
     **options: Unpack[ScoringOptions],
 ) -> Triage:
     """Accept rows so that, with 90% confidence, at most `risk` of them are worse than `good`.
 
     `labelled` must be a random sample of `data`, or of text like it. `good` and `lower_is_better`
     are about its labels. `by="risk"` accepts the rows of lowest risk, not those of best score.
+    With `scored`, `data` is this model's output already, and is not scored again.
     """
     promise = Promise(good, risk, label, lower_is_better, by)
-    return run_triage(Scorer.of(load(model), options), data, labelled, promise)
+    return run_triage(Scorer.of(load(model), options), data, labelled, promise, scored)
 
 
 def write_triage(
-    scorer: Scorer, data: Data, labelled: Data, promise: Promise, output: PathLike | None
+    scorer: Scorer,
+    data: Data,
+    labelled: Data,
+    promise: Promise,
+    output: PathLike | None,
+    is_scored: bool = False,
 ) -> dict[str, Any]:
     """Write the job with its scores and the column `accept`, and return the summary."""
     summary: dict[str, Any] = {}
 
     def results() -> Iterator[Result]:
         # The work starts only here, once the output has proved writable.
-        found = run_triage(scorer, data, labelled, promise)
+        found = run_triage(scorer, data, labelled, promise, is_scored)
         summary.update(found.summary)
+        fields = _fields_to_write(found.scored, scorer, output) if is_scored else scorer.fields
         # `accept` keeps its place, before the fields that only some models have.
-        first, fields = fields_given(spans=scorer.spans, risk=False), scorer.fields
+        first = [field for field in fields_given(spans=True, risk=False) if field in fields]
         for (row, estimate), accept in zip(found.scored, found.accepted, strict=True):
             yield row, values_of(estimate, first) | {"accept": accept} | values_of(estimate, fields)
 
@@ -105,7 +116,24 @@ def write_triage(
     return summary
 
 
-def run_triage(scorer: Scorer, data: Data, labelled: Data, promise: Promise) -> Triage:
+def _fields_to_write(
+    scored: Sequence[Scored], scorer: Scorer, output: PathLike | None
+) -> list[Field]:
+    """Return the fields of a scored job that its output would otherwise lack."""
+    fields = fields_in(estimate for _, estimate in scored) or scorer.fields
+    always = fields_given(spans=False, risk=False)
+    rows = [row for row, _ in scored]
+    if any(not row.has("score") or is_lacking(earlier_estimate(row, always)) for row in rows):
+        return fields
+    # A copy of a workbook empties our earlier columns, except those that were read as its input.
+    if rows and rows[0].origin.format == "xlsx" and extension_of(output or "") in WORKBOOK_TYPES:
+        return [field for field in fields if field not in always]
+    return []
+
+
+def run_triage(
+    scorer: Scorer, data: Data, labelled: Data, promise: Promise, is_scored: bool = False
+) -> Triage:
     model, reading = scorer.model, _reading_of_sample(scorer)
     risk, by = promise.risk, promise.by
     if by == "risk":
@@ -113,7 +141,8 @@ def run_triage(scorer: Scorer, data: Data, labelled: Data, promise: Promise) -> 
     rows = list(reading.rows(labelled, promise.label))
     is_bad = _bad_labels(rows, promise, model.scale)
 
-    scored = list(bar("Scoring", scorer.score(data), unit="rows"))
+    earlier = ScoredJob(scorer, data) if is_scored else None
+    scored = earlier.scored if earlier else list(bar("Scoring", scorer.score(data), unit="rows"))
     sign = -1 if by == "risk" or model.scale.lower_is_better else 1
     merits = [merit_of(found, sign, by) for _, found in scored]
     in_job: dict[str, float] = {}
@@ -125,8 +154,9 @@ def run_triage(scorer: Scorer, data: Data, labelled: Data, promise: Promise) -> 
     distinct = _distinct(compress(rows, is_new), is_bad[is_new].tolist(), reading)
     # A row of the job is judged as it is there, with its languages and inline tags.
     others = {key: row for key, (row, _) in distinct.items() if key not in in_job}
-    estimates = zip(others, scorer.estimates(others.values()), strict=True)
-    known = in_job | {key: merit_of(found, sign, by) for key, found in estimates}
+    score_rows = earlier.beside if earlier else scorer.score_rows
+    estimates = zip(others, score_rows(others.values()), strict=True)
+    known = in_job | {key: merit_of(found, sign, by) for key, (_, found) in estimates}
     own = np.array([known[key] for key in distinct])
     job = np.array([*in_job.values()])
     bad_ones = np.array([bad for _, bad in distinct.values()], bool)
@@ -197,7 +227,9 @@ def merit_of(found: Estimate, sign: int, by: Ranking = "score") -> float:
     """Higher is better, and a row that is never accepted has the lowest."""
     if found.score is None or not _MILD_FLAGS.issuperset(found.flags):
         return -np.inf
-    return sign * getattr(found, by)
+    if (value := getattr(found, by)) is None:
+        raise InputError(f"the scored file has no `{by}`. Score it again, or leave out --by.")
+    return sign * value
 
 
 def _was_trained_on(model: Model, segments: list[Segment]) -> Array:

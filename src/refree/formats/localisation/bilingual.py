@@ -1,7 +1,7 @@
 """What XLIFF, TMX and PO share: the row of a segment, and its scores as text."""
 
 from collections.abc import Iterable, Mapping
-from typing import IO, Any, Protocol
+from typing import IO, Any, NamedTuple, Protocol
 
 import orjson
 
@@ -18,12 +18,23 @@ NOT_EQUIVALENT = "not-equivalent"
 _MAX_NOTES = 10
 
 
+class EarlierScores(NamedTuple):
+    """What an earlier run wrote into a file for one row."""
+
+    texts: Mapping[str, str]
+    """By field, as `as_texts` gave them."""
+    contents: tuple[Content, Content] | None = None
+    """The source and the target, if offsets count the characters of the file."""
+
+
 class Document(Protocol):
     """A file that gets its scores in its own place."""
 
     def rows(self) -> Iterable[Row]: ...
 
     def write(self, results: Iterable[Result], stream: IO[bytes], scale: Scale) -> None: ...
+
+    def earlier_scores(self, row: Row) -> EarlierScores: ...
 
 
 def segment_row(

@@ -1,6 +1,7 @@
 """The text of a source or a target without its inline codes, and its place in the file."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -64,6 +65,16 @@ class Content:
         start, end = self.range_in_file(span.start, span.end)
         return replace(span, start=start, end=end, text=self._text_in_file[start:end])
 
+    def range_in_text(self, start: int, end: int) -> tuple[int, int]:
+        """Undo `range_in_file`."""
+        places = range(len(self.text))
+        first = bisect_right(places, start, key=lambda n: self.range_in_file(n, n + 1)[1])
+        return first, bisect_left(places, end, first, key=lambda n: self.range_in_file(n, n + 1)[0])
+
+    def span_in_text(self, span: Span) -> Span:
+        start, end = self.range_in_text(span.start, span.end)
+        return replace(span, start=start, end=end, text=self.text[start:end])
+
     def protected_ranges(self) -> list[tuple[int, int]]:
         """Return the parts of `text` that are not to be translated."""
         if not any(piece.is_protected for piece in self._pieces):
@@ -99,19 +110,35 @@ def with_offsets_in_file(
     added: Mapping[str, Any], source: Content, target: Content
 ) -> Mapping[str, Any]:
     """Return the added fields, with offsets in the file for those in the scored text."""
+    return _moved(added, source, target, Content.range_in_file, Content.span_in_file)
 
-    def in_file(record: Span | Sentence, side: str | None) -> Span | Sentence:
+
+def with_offsets_in_text(
+    added: Mapping[str, Any], source: Content, target: Content
+) -> Mapping[str, Any]:
+    """Undo `with_offsets_in_file`."""
+    return _moved(added, source, target, Content.range_in_text, Content.span_in_text)
+
+
+def _moved(
+    added: Mapping[str, Any],
+    source: Content,
+    target: Content,
+    move_range: Callable[[Content, int, int], tuple[int, int]],
+    move_span: Callable[[Content, Span], Span],
+) -> Mapping[str, Any]:
+    def move(record: Span | Sentence, side: str | None) -> Span | Sentence:
         if isinstance(record, Span):
-            return (source if side == "source" else target).span_in_file(record)
+            return move_span(source if side == "source" else target, record)
         return Sentence(
-            *source.range_in_file(record.source_start, record.source_end),
-            *target.range_in_file(record.target_start, record.target_end),
+            *move_range(source, record.source_start, record.source_end),
+            *move_range(target, record.target_start, record.target_end),
             score=record.score,
             risk=record.risk,
         )
 
     moved = {
-        field.name: [in_file(record, field.side) for record in added[field.name]]
+        field.name: [move(record, field.side) for record in added[field.name]]
         for field in FIELDS
         if field.records and added.get(field.name)
     }

@@ -14,6 +14,7 @@ from refree.formats.format import document_format
 from refree.formats.localisation.bilingual import (
     NOT_EQUIVALENT,
     DamagedUnits,
+    EarlierScores,
     as_texts,
     segment_row,
 )
@@ -25,6 +26,8 @@ from refree.scale import Scale
 
 _HEADER_FIELD = re.compile(r"^([\w-]+): *(.*?)\r?$", re.MULTILINE)
 _CHARSET = re.compile(r"charset=([\w.:-]+)")
+# A value is a word, or JSON whose strings may hold spaces.
+_SCORE_FIELD = re.compile(r'(?<= )(\w++)=((?:[^\s"]++|"(?:[^"\\]++|\\.)*+")++)')
 _FIRST_LINE_ENDING = re.compile(rb"\r?\n")
 # GNOME's and KDE's entries for the translators' own names.
 _CREDITS = (
@@ -107,9 +110,17 @@ class Catalogue:
             ending = "\r" if b"\r" in self._file.data else "\n"
         for row, added in results:
             if added["score"] is not None:
-                start, index = row.anchor
+                start, index, _ = row.anchor
                 self._file.insert(start, f"# refree{index}: {_as_comment(added)}{ending}")
         self._file.write(stream, "backslashreplace")
+
+    def earlier_scores(self, row: Row) -> EarlierScores:
+        _, index, comments = row.anchor
+        own = (one for one in comments if one.startswith(f"# refree{index}:".encode()))
+        texts = dict(_SCORE_FIELD.findall(next(own, b"").decode(errors="replace")))
+        if "flags" in texts:
+            texts["flags"] = texts["flags"].replace(",", " ")
+        return EarlierScores(texts)
 
     def _rows_of(self, entry: Entry, number: int, header: _Header) -> Iterator[Row]:
         strings = entry.strings
@@ -135,7 +146,7 @@ class Catalogue:
                 f"{number}{index}",
                 (source, strings[keyword]),
                 header.languages,
-                (entry.start, index),
+                (entry.start, index, entry.our_comments),
                 fields,
             )
             context = strings.get("msgctxt", "")

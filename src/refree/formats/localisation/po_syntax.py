@@ -48,6 +48,7 @@ class Entry:
     """By keyword, such as `msgstr[1]`."""
     forms: list[str] = field(default_factory=list)
     """The keywords of its translations."""
+    our_comments: tuple[bytes, ...] = ()
 
     @property
     def is_header(self) -> bool:
@@ -70,6 +71,7 @@ class EntryParser:
         self._counted, self._line = 0, 1
         self.our_comments: list[tuple[int, int]] = []
         """The start and end of each comment with earlier scores."""
+        self._comments_of_next_entry: list[bytes] = []
 
     def entries(self) -> Iterator[Entry]:
         entry = None
@@ -99,8 +101,10 @@ class EntryParser:
     def _after_comment(self, entry: Entry | None, comment: bytes, start: int) -> Entry | None:
         if _OURS.match(comment):
             self.our_comments.append((self._in_file(start), self._in_file(start + len(comment))))
+            self._comments_of_next_entry.append(comment)
         elif _OBSOLETE.match(comment) and not (entry and entry.strings):
             # The comments so far were those of an obsolete entry.
+            self._comments_of_next_entry.clear()
             return None
         elif flags := _FLAGS.match(comment):
             entry = entry or Entry(self._in_file(start))
@@ -115,6 +119,9 @@ class EntryParser:
             raise self._file.limit_error(self._line_at(start), f"a {keyword}")
         if keyword == "msgid" or not entry.line:
             entry.line = self._line_at(start)
+        if self._comments_of_next_entry:
+            entry.our_comments += tuple(self._comments_of_next_entry)
+            self._comments_of_next_entry.clear()
         if token["index"]:
             keyword += f"[{token['index'].decode()}]"
         if keyword in entry.strings:

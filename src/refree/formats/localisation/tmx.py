@@ -8,6 +8,7 @@ from refree._util.progress import note
 from refree.formats.format import document_format
 from refree.formats.localisation.bilingual import (
     DamagedUnits,
+    EarlierScores,
     as_texts,
     hide_protected_text,
     segment_row,
@@ -68,6 +69,12 @@ class Tmx:
             self._xml.insert(segment.start, "".join(properties))
         self._xml.write(stream)
 
+    def earlier_scores(self, row: Row) -> EarlierScores:
+        segment, source, target = row.anchor
+        properties = _our_properties(segment.parent) if segment else []
+        texts = {one.get("type").removeprefix(_OURS): one.text() for one in properties}
+        return EarlierScores(texts, (source, target))
+
     def _rows_of(self, unit: Node, number: int, source_tag: str) -> Iterator[Row]:
         variants = unit.named("tuv")
         if not unit.damage:
@@ -95,9 +102,8 @@ class Tmx:
 
     def _remove_earlier_scores(self, variants: list[Node]) -> None:
         for variant in variants:
-            for prop in variant.named("prop"):
-                if prop.get("type").startswith(_OURS):
-                    self._xml.remove(prop)
+            for prop in _our_properties(variant):
+                self._xml.remove(prop)
 
     def _source_among(self, variants: list[Node], file_tag: str) -> Node | None:
         """`--langs` wins over `srclang`. With `*all*` and no `--langs`, the first is the source."""
@@ -116,6 +122,10 @@ class Tmx:
                 f"{standard_tag(file_tag)}, as the file says."
             )
         return given
+
+
+def _our_properties(variant: Node) -> list[Node]:
+    return [prop for prop in variant.named("prop") if prop.get("type").startswith(_OURS)]
 
 
 def _in_language(variants: list[Node], tag: str) -> Node | None:

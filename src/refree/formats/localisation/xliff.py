@@ -10,10 +10,11 @@ from refree.formats.localisation.bilingual import (
     NO_TARGET,
     NOT_EQUIVALENT,
     DamagedUnits,
+    EarlierScores,
     hide_protected_text,
     segment_row,
 )
-from refree.formats.localisation.xliff_scores import ScoreWriter
+from refree.formats.localisation.xliff_scores import ScoreWriter, scores_of
 from refree.formats.localisation.xliff_units import (
     UnitSegment,
     segments_of_version_1,
@@ -73,6 +74,10 @@ class Xliff:
     def write(self, results: Iterable[Result], stream: IO[bytes], scale: Scale) -> None:
         self._scores.add(results, scale)
         self._xml.write(stream)
+
+    def earlier_scores(self, row: Row) -> EarlierScores:
+        unit, segment = row.anchor
+        return EarlierScores(scores_of(unit, segment), (segment.source, segment.target))
 
     def _rows_of(self, unit: Node, segments: list[UnitSegment]) -> Iterator[Row]:
         source_attribute, target_attribute = _LANGUAGE_ATTRIBUTES[unit.name]

@@ -1,4 +1,4 @@
-"""Write scores into XLIFF where its schema allows them, and remove earlier ones."""
+"""Write scores into XLIFF where its schema allows them, and read or remove earlier ones."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -78,9 +78,8 @@ class ScoreWriter:
             return
         locked = {segment.identifier for segment in segments if segment.is_locked}
         for group in unit.named("context-group"):
-            contexts = {one.get("context-type"): one.text() for one in group.named("context")}
-            is_ours = f"{_CONTEXT_TYPE}score" in contexts
-            if is_ours and contexts.get(f"{_CONTEXT_TYPE}mid", "") not in locked:
+            contexts = _our_contexts(group)
+            if "score" in contexts and contexts.get("mid", "") not in locked:
                 self._xml.remove(group)
         targets = [one.target_element for one in segments if not one.is_locked]
         elements = {unit} if targets else set()
@@ -158,6 +157,34 @@ class ScoreWriter:
             if name.partition(":")[0] in ours or name.partition(":")[2] in ratings
         ]
         self._xml.remove_attributes(element, names)
+
+
+def scores_of(unit: Node, segment: UnitSegment) -> dict[str, str]:
+    """Return the fields that an earlier run wrote for a segment, in any of their places."""
+    for contexts in map(_our_contexts, unit.named("context-group")):
+        if "score" in contexts and contexts.get("mid", "") == segment.identifier:
+            return contexts
+    target = segment.target_element
+    elements = [target, *target.named("mrk")] if target else []
+    if not segment.identifier:
+        elements.append(unit)
+    for element in elements:
+        ours = _prefixes_of(element, OURS)
+        names = (name.partition(":") for name in element.attributes)
+        fields = {
+            name: element.get(f"{prefix}:{name}") for prefix, _, name in names if prefix in ours
+        }
+        if "score" in fields:
+            return fields
+    return {}
+
+
+def _our_contexts(group: Node) -> dict[str, str]:
+    return {
+        one.get("context-type").removeprefix(_CONTEXT_TYPE): one.text()
+        for one in group.named("context")
+        if one.get("context-type").startswith(_CONTEXT_TYPE)
+    }
 
 
 def _context_group(pending: _PendingScores) -> str:
