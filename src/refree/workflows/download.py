@@ -22,7 +22,10 @@ def download(
 
     A copy that is there already is checked in full, and made again if it is damaged.
     """
-    networks = load(model).extractor.runnables.values()
+    extractor = load(model).extractor
+    networks = list(extractor.runnables.values())
+    if extractor.network and extractor.network.entailment:
+        networks.append(extractor.network.entailment)
     if not networks:
         raise InputError(f"{model} has no pretrained network, so it needs no download.")
     cache = cache_folder() if folder is None else Path(folder)
