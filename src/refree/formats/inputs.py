@@ -70,7 +70,9 @@ def pairs_of(path: PathLike, how: Opening) -> list[FilePair]:
     if format not in KEYED_FORMATS or how.scol or how.tcol:
         return []
     if format != extension_of(path) or not Path(path).is_file():
-        return [FilePair(None, Path(path))] if how.format or format in FORMATS else []
+        # A pipe named `rows.json` may hold JSONL. For a missing file, reading gives the message.
+        is_certain = how.format or format in FORMATS or not Path(path).exists()
+        return [FilePair(None, Path(path))] if is_certain else []
     pairs = find_pairs([path], how.source_lang)
     for file in (file for pair in pairs for file in pair.files):
         will_read(file)

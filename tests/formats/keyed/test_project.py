@@ -75,6 +75,14 @@ def test_a_job_may_have_a_folder_named_target():
     assert found(".") == [(None, "target/job.xlf", "")]
 
 
+def test_a_file_that_is_absent_or_alone_is_named():
+    with pytest.raises(InputError, match=r"cannot read de\.json"):
+        rows_of("de.json")
+    write({"de.json": ONE})
+    with pytest.raises(InputError, match=r"-s en\.json -t de\.json"):
+        rows_of("de.json")
+
+
 def test_another_source_language():
     write(dict.fromkeys(["de.json", "fr.json"], ONE))
     assert found(".", source_lang="de") == [("de.json", "fr.json", "fr")]

@@ -70,7 +70,7 @@ def filter_corpus(
     """
     model = load(model)
     threshold = checked_threshold(model.scale, min_score, max_score, keep, max_risk)
-    shards = shards_of(data)
+    shards = shards_of(data, options.get("source_lang"))
     scorer = Scorer.of(model, options, ray)
     if max_risk is not None:
         scorer.require_risk("--max-risk")

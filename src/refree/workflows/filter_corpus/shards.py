@@ -8,6 +8,7 @@ from refree.errors import OutputError
 from refree.formats.folders import files_in
 from refree.formats.inputs import Data, each_input, is_path
 from refree.formats.permissions import PRIVATE_FILE, PRIVATE_FOLDER
+from refree.formats.project import FilePair
 from refree.formats.registry import FORMATS
 from refree.formats.streams import (
     PIPE,
@@ -23,11 +24,11 @@ from refree.formats.tables import python_data
 from refree.formats.writing import make_folder, reporting_write_errors, will_write
 
 
-def shards_of(data: Data) -> list[Any]:
-    shards = []
+def shards_of(data: Data, source_lang: str | None = None) -> list[Any]:
+    shards: list[Any] = []
     for one in each_input(data):
         if is_path(one) and Path(one).is_dir():
-            shards.extend(files_in(one))
+            shards.extend(files_in(one, source_lang=source_lang))
             continue
         if is_path(one):
             will_read(one)
@@ -60,6 +61,8 @@ def _is_folder(output: PathLike, inputs: int) -> bool:
 
 def checksum_of(data: Any) -> str | None:
     """A pipe is checked as it is read again."""
+    if isinstance(data, FilePair) and data.source:
+        return " ".join(sha256_of(path) for path in data.files if path.is_file())
     return sha256_of(Path(data)) if _is_regular_file(data) else None
 
 
