@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from tqdm import tqdm
-
 _LOG = logging.getLogger("refree")
 _IS_QUIET = ContextVar("refree_is_quiet", default=False)
 
@@ -32,6 +30,8 @@ def bar(
     title: str, items: Iterable[Any] | None = None, *, unit: str, total: int | None = None
 ) -> Any:
     """Return a tqdm bar that shows on a terminal only, and only once the work proves slow."""
+    from tqdm import tqdm
+
     # Passing `disable=False` would override the user's TQDM_DISABLE.
     hidden = {} if sys.stderr and sys.stderr.isatty() else {"disable": True}
     return tqdm(items, title, total, unit=f" {unit}", leave=False, delay=0.5, **hidden)

@@ -1,6 +1,9 @@
 """`refree check`."""
 
+import gc
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +17,8 @@ from refree.errors import RefreeError
 
 if TYPE_CHECKING:
     from refree.workflows.check.results import CheckResult
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 @click.command("check")
@@ -57,18 +62,36 @@ def command(context: click.Context, /, **_: object) -> None:
         given["data"] = [*inputs]
     given.setdefault("output", "-")
 
-    # Notes and errors name files, and they land in the same log as the findings.
-    log = logging.getLogger("refree")
-    log.addFilter(_make_printable)
-    context.call_on_close(lambda: log.removeFilter(_make_printable))
-    try:
+    with _printable_messages(), _few_collections():
         result = refree.check(**given)
-    except RefreeError as error:
-        raise type(error)(printable(str(error))) from error
     for fault in result.unreadable:
         click.echo(printable(f"refree: {fault.message}"), err=True)
     click.echo(_summary(result), err=True)
     context.exit(result.exit_status)
+
+
+@contextmanager
+def _printable_messages() -> Iterator[None]:
+    """Notes and errors name files, and they land in the same log as the findings."""
+    log = logging.getLogger("refree")
+    log.addFilter(_make_printable)
+    try:
+        yield
+    except RefreeError as error:
+        raise type(error)(printable(str(error))) from error
+    finally:
+        log.removeFilter(_make_printable)
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """A job's objects live until its end, and searching them for garbage takes a sixth of a run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _make_printable(record: logging.LogRecord) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 
-from refree._util.progress import bar, without_notes
+from refree._util.progress import without_notes
 from refree.checks.job import review_job
 from refree.checks.row_flags import finding_of
 from refree.errors import InputError
@@ -76,9 +76,8 @@ class Job:
             entries.append(entry)
             # A fuzzy translation is not shipped, so the others need not agree with it.
             segments.append(Segment("", "") if entry.is_fuzzy else segment)
-        found = self._reviewer.findings(list(changed.values()))
-        watched = list(bar("Checking", found, unit="segments", total=len(changed)))
-        self._findings.update(zip(changed, watched, strict=True))
+        found = list(self._reviewer.findings(list(changed.values())))
+        self._findings.update(zip(changed, found, strict=True))
         self._entries += entries
         self._segments += segments
 

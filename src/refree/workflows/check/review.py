@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol, cast
 
+from refree._util.progress import bar
 from refree.checks import FLAGS, TRANSLATION_CHECKS, review
 from refree.checks.glossary import Glossary
 from refree.checks.job import JOB_FLAGS
@@ -82,5 +83,6 @@ class ModelReviewer:
         return self._scorer.read(data)
 
     def findings(self, pairs: Sequence[tuple[Row, Segment]]) -> Iterator[list[Finding]]:
-        for _, estimate in self._scorer.score_rows(row for row, _ in pairs):
+        scored = self._scorer.score_rows(row for row, _ in pairs)
+        for _, estimate in bar("Scoring", scored, unit="rows", total=len(pairs)):
             yield [*estimate.findings, *self._thresholds.findings(estimate)]
