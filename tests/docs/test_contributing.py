@@ -10,7 +10,7 @@ import refree
 from tests.helpers import CORPUS, ROOT, TRAIN, json_lines, run_process
 
 STEP = re.compile(
-    r"Write `src/(?P<file>\S+)`:\s+```python\n(?P<code>.*?)```\s+"
+    r"Write\s+`src/(?P<file>\S+)`:\s+```python\n(?P<code>.*?)```\s+"
     r"Add\s+`(?P<line>[^`]+)`\s+to\s+`_MODULES`\s+in\s+`src/(?P<registry>\S+)`",
     re.DOTALL,
 )

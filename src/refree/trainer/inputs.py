@@ -33,7 +33,7 @@ class TrainingInputs:
             task_name = implied.name
         recipe = load_recipe(options.get("recipe") or "auto", task_name)
         if isinstance(data, QuestFiles):
-            recipe = _for_numbers_only(recipe, data.columns)
+            recipe = _for_numbers_only(recipe, data.feature_names)
         task = find_task(recipe.task)
         refuse_foreign_options(task, options)
         reading = replace(task.reading(options), has_text=bool(recipe.sides))

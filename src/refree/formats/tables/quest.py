@@ -30,9 +30,11 @@ class QuestFiles:
         self._lines = chain(early, lines)
         first = early[0][1]
         self._separator = _separator_of(first)
-        self.columns = tuple(f"feature_{n + 1}" for n in range(len(self._cells(first))))
+        self.feature_names = tuple(f"feature_{n + 1}" for n in range(len(self._cells(first))))
         cells = (
-            pair for _, line in early for pair in zip(self.columns, self._cells(line), strict=False)
+            pair
+            for _, line in early
+            for pair in zip(self.feature_names, self._cells(line), strict=False)
         )
         commas = frozenset(name for name, cell in cells if has_decimal_comma(cell))
         self._origin = Origin(name_of(features), decimal_commas=commas)
@@ -54,9 +56,9 @@ class QuestFiles:
 
     def check_columns(self, wanted: Sequence[str] | None) -> None:
         """None stands for a model that reads text."""
-        if wanted is None or tuple(wanted) != self.columns:
+        if wanted is None or tuple(wanted) != self.feature_names:
             raise InputError(
-                f"{self._origin.name} has {len(self.columns)} features, and the model reads "
+                f"{self._origin.name} has {len(self.feature_names)} features, and the model reads "
                 f"{'text' if wanted is None else len(wanted)}. Use a model trained on such a file."
             )
 
@@ -64,12 +66,12 @@ class QuestFiles:
         return line.rstrip(self._separator).split(self._separator)
 
     def _row(self, number: int, line: str) -> Row:
-        if len(cells := self._cells(line)) != len(self.columns):
+        if len(cells := self._cells(line)) != len(self.feature_names):
             raise InputError(
                 f"{self._origin.name}, line {number}: {len(cells)} features, and the first line "
-                f"has {len(self.columns)}. Give every line as many, with no header or title."
+                f"has {len(self.feature_names)}. Give every line as many, with no header or title."
             )
-        return Row(dict(zip(self.columns, cells, strict=True)), self._origin, number)
+        return Row(dict(zip(self.feature_names, cells, strict=True)), self._origin, number)
 
 
 def _separator_of(line: str) -> str | None:
