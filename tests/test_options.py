@@ -11,6 +11,7 @@ from refree.formats.treebanks.parses import ParseReading
 from refree.options import InputOptions
 
 FUNCTIONS = {
+    "best": refree.best,
     "check": refree.check,
     "compare": refree.compare,
     "download": refree.download,
@@ -33,7 +34,7 @@ OTHERS = [refree.Model.score, refree.Parser.parse, refree.summarise, refree.trai
 # These say where the input is or how the result is shown, which Python does in other ways.
 ONLY_ON_THE_COMMAND_LINE = {
     *("inputs", "sources", "translations", "labels", "features", "model", "output"),
-    *("as_json", "summary", "to", "method", "labels_to"),
+    *("as_json", "summary", "to", "method", "labels_to", "every_row"),
 }
 
 

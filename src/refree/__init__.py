@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from refree.report import write_report
     from refree.server import serve
     from refree.translators.memory import clear_translations
+    from refree.workflows.best import best
     from refree.workflows.check import check
     from refree.workflows.check.results import CheckResult, Problem
     from refree.workflows.compare import compare
@@ -52,6 +53,7 @@ __all__ = [
     "Span",
     "TranslatorError",
     "__version__",
+    "best",
     "check",
     "clear_translations",
     "compare",
@@ -83,6 +85,7 @@ _HOMES = {
     "Parser": "model.parser",
     "Problem": "workflows.check.results",
     "QuestFiles": "formats.tables.quest",
+    "best": "workflows.best",
     "check": "workflows.check",
     "clear_translations": "translators.memory",
     "compare": "workflows.compare",

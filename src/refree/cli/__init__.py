@@ -13,6 +13,7 @@ from refree.errors import RefreeError
 # Each module has one command, and imports the library only when that runs.
 _MODULES = (
     "arpa",
+    "best",
     "cache",
     "check",
     "compare",

@@ -11,7 +11,7 @@ from refree.formats.streams import PathLike, extension_of, name_of
 Pairing = Callable[[PathLike, Sequence[PathLike], Opening], Iterable[Row]]
 
 # Each declares its own in `PAIRINGS`, by extension. Any other format is paired by line.
-_MODULES = ("project.by_key",)
+_MODULES = ("project.by_key", "documents.pairs")
 
 PAIRINGS: dict[str, Pairing] = {
     extension: pairing

@@ -1,0 +1,1 @@
+"""Subtitles and documents, whose translations are separate files with no keys."""
