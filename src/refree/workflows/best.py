@@ -29,9 +29,9 @@ _NGRAM = 4
 
 
 class Weights(NamedTuple):
-    """Beside a weight of 1 for the score. Chosen on rated systems: see experiments/best.py."""
+    """In standard deviations of the model's labels. experiments/best.py measures them."""
 
-    risk: float = 0.5
+    risk: float = 1.0
     agreement: float = 0.5
     error: float = 1.0
 
@@ -117,7 +117,7 @@ def _ranked_groups(scorer: Scorer, data: Data, column: str | None) -> Iterator[l
 
 def _group_keys(rows: Sequence[Row], column: str | None, reading: Reading) -> Iterator[Hashable]:
     occurrences = Counter[Hashable]()
-    row_languages = RowLanguages(None)
+    row_languages = RowLanguages(None, (reading.source_column, reading.target_column))
     for row in rows:
         # Translations into different languages do not compete.
         languages = row_languages.of(row)
@@ -158,15 +158,11 @@ def _merits(
         [sum(found.severity == "error" for found in one.findings) for one in estimates]
     )
     return (
-        _standardised(-scores if scale.lower_is_better else scores)
-        - weights.risk * _standardised(risks)
-        + weights.agreement * _standardised(agreements(targets))
+        (-scores if scale.lower_is_better else scores) / scale.deviation
+        - weights.risk * risks
+        + weights.agreement * agreements(targets)
         - weights.error * errors
     )
-
-
-def _standardised(values: Array) -> Array:
-    return (values - values.mean()) / (values.std() + 1e-6)
 
 
 def agreements(texts: Sequence[str]) -> Array:

@@ -117,7 +117,7 @@ def _entry_of(row: Row, segment: Segment, texts: list[str], part: Part) -> Entry
         file, _, sheet = file.rpartition(", sheet ")
     tags = row.languages if row.languages and row.languages[1] else segment.languages
     return Entry(
-        file if part.names or row.origin.unit == "line" else "",
+        file if part.names or row.origin.unit in ("line", "paragraph") else "",
         row.line,
         _key_of(row),
         tags[1] if tags else "",
