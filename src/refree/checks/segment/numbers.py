@@ -33,6 +33,7 @@ _SPELLABLE = 100
 # Up to here, a number may hide in an article, a dual or a word such as "both".
 _IMPLICIT = 2
 _MONTHS = 12
+_NEAR = 25
 # With more numbers than this, no explanation is sought for each.
 _MOST_EXPLAINED = 100
 _DAY_AND_MONTH = re.compile(r"(?<![\d.])(\d\d?)\.(\d\d?)\.(?!\d)")
@@ -46,6 +47,12 @@ class _Side(NamedTuple):
 
     def amounts(self) -> list[Amount]:
         return amounts_of(self.unmatched, self.plain.text, self.tag)
+
+    def has_old_measure(self) -> bool:
+        return any(
+            _OLD_MEASURE.search(self.plain.text, max(one.start - _NEAR, 0), one.end + _NEAR)
+            for one in self.unmatched
+        )
 
     def places(self) -> list[Range]:
         return self.plain.originals((numeral.start, numeral.end) for numeral in self.unmatched)
@@ -67,6 +74,7 @@ def find(batch: Batch) -> Iterator[Fault]:
         after = _Side(plain_target, tags[2 * row + 1], found, added)
         if len(expected) + len(found) <= _MOST_EXPLAINED:
             before, after = _unexplained(before, after), _unexplained(after, before)
+            before, after = _with_hidden_change(before, after)
         if (ceiling := _ceiling(before, after)) is not None:
             yield difference(row, (source, target), before.places(), after.places(), ceiling)
 
@@ -95,6 +103,37 @@ def _unexplained(side: _Side, other: _Side) -> _Side:
     return side._replace(unmatched=unexplained)
 
 
+def _with_hidden_change(before: _Side, after: _Side) -> tuple[_Side, _Side]:
+    """Pair a lone unmatched number with one that another number covered: 2-3 became 3-3."""
+    if len(before.unmatched) + len(after.unmatched) != 1:
+        return before, after
+    lost, added = _left_over(before, after), _left_over(after, before)
+    if len(lost) != 1 or len(added) != 1:
+        return before, after
+    covered, other = (added[0], before) if before.unmatched else (lost[0], after)
+    # The two may be one time or one century, written in two ways.
+    if covered.is_time or not (_unmatched(lost, added, "") and _unmatched(added, lost, "")):
+        return before, after
+    if _is_in_words(covered, other) or covered.values & spelled_values(other.plain.text):
+        return before, after
+    return before._replace(unmatched=lost), after._replace(unmatched=added)
+
+
+def _left_over(side: _Side, other: _Side) -> list[Numeral]:
+    """Return the numerals that are left when each of the other side's matches at most one."""
+    free = list(other.numerals)
+    left = []
+    for numeral in side.numerals:
+        twins = (
+            one for one in free if one.values & numeral.values or one.parts == numeral.parts != ()
+        )
+        if twin := next(twins, None):
+            free.remove(twin)
+        else:
+            left.append(numeral)
+    return left
+
+
 def _is_scaled(numeral: Numeral, side: _Side, other: _Side) -> bool:
     """Whether a scale word that only CLDR knows explains the difference: 40,000 and 40 bin."""
     for twin in other.unmatched:
@@ -119,16 +158,19 @@ def _is_date(numeral: Numeral, side: _Side, other: _Side) -> bool:
         return _names_month(other, int(own[2]))
     number = max(numeral.values, default=0)
     dates = _DAY_AND_MONTH.findall(other.plain.text)
-    return _names_month(other, number) or any(
-        int(day) == number and _names_month(side, int(month)) for day, month in dates
-    )
+    if _names_month(other, number) and not _names_month(side, number, apart_from=numeral.start):
+        return True
+    return any(int(day) == number and _names_month(side, int(month)) for day, month in dates)
 
 
-def _names_month(side: _Side, number: float) -> bool:
+def _names_month(side: _Side, number: float, apart_from: int = -1) -> bool:
+    """Whether the side names the month, other than by a name that starts at `apart_from`."""
     if number not in range(1, _MONTHS + 1):
         return False
     mentions = calendar_names(side.tag).mentions_in(side.plain.text)
-    return any(Day("month", int(number)) in mention.days for mention in mentions)
+    return any(
+        Day("month", int(number)) in one.days and one.start != apart_from for one in mentions
+    )
 
 
 def _ceiling(before: _Side, after: _Side) -> float | None:
@@ -144,7 +186,7 @@ def _ceiling(before: _Side, after: _Side) -> float | None:
     old, new = before.amounts()[0], after.amounts()[0]
     if old.is_sure and new.is_sure and old.units & new.units:
         return MODERATE if is_sure else NO_CAP
-    if _OLD_MEASURE.search(f"{before.plain.text} {after.plain.text}"):
+    if before.has_old_measure() or after.has_old_measure():
         return None if all(map(_is_converted, lost, added)) else NO_CAP
     # No rate of exchange is known, nor the word for "thousand" in every language.
     is_exchanged = "currency" in dimensions(old.units) & dimensions(new.units)

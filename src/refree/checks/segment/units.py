@@ -119,7 +119,7 @@ def _ceiling(amount: Amount, other: Amount, source: _Side, target: _Side) -> flo
         is_related = before & _RELATED_DIMENSIONS and after & _RELATED_DIMENSIONS
         if is_related or (before | after) & _MISREAD_DIMENSIONS:
             return None
-    if _is_named_elsewhere(amount, target) or _is_named_elsewhere(other, source):
+    if _is_named_elsewhere(amount, target):
         return None
     return MODERATE if before & after or before | after == {"mass", "volume"} else NO_CAP
 

@@ -57,7 +57,7 @@ def _amount(numeral: Numeral, text: str, names: UnitNames) -> Amount:
         start = max(start - LONGEST_NAME // 2, 0) + len(before) - prefix.length
     if suffix and (not prefix or prefix.units & suffix.units):
         end = unit_start + suffix.length
-        if not prefix and suffix.length <= _LONGEST_PARTICLE and text[end - 1].isalpha():
+        if not prefix and suffix.length <= _LONGEST_PARTICLE and text[end - 1].islower():
             is_sure = is_sure and not _NO_UNIT_BEFORE.match(text, end)
     units = frozenset[str]().union(*(reading.units for reading in readings))
     return Amount(numeral, values, units, is_sure, start, end)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from refree.checks.shared.cldr import LANGUAGES_CACHED, folded, scale_words, spellings
 
 _SHORTEST_STEM = 3
+_LAST_CYRILLIC = "\u052f"
 
 
 def can_be_read(tag: str) -> bool:
@@ -14,13 +15,23 @@ def can_be_read(tag: str) -> bool:
 
 
 def is_spelled(number: int, text: str, tag: str) -> bool:
-    """Whether the text seems to have the number in words. It errs towards yes."""
+    """Whether the text seems to have the number in words, in any inflected form."""
+    pattern = _pattern_of(number, tag)
+    return bool(pattern and pattern.search(_plain(text)))
+
+
+@lru_cache(maxsize=4096)
+def _pattern_of(number: int, tag: str) -> re.Pattern[str] | None:
     words = set(spellings(number, tag))
     if number >= 100:
         # "A hundred" is "one hundred".
-        words |= {word.removeprefix(one) for word in words for one in spellings(1, tag)}
-    joined = _joined(text)
-    return any(_stem(word) in joined for word in map(_joined, words) if word)
+        words |= {word.removeprefix(one).strip() for word in words for one in spellings(1, tag)}
+    choices = []
+    for stem in sorted({_stem(_plain(word)) for word in words if word}):
+        # Other scripts join prepositions to the word, or have no spaces.
+        start = r"\b" if stem[0] <= _LAST_CYRILLIC else ""
+        choices.append(start + r"[\s-]?".join(map(re.escape, stem.split())))
+    return re.compile("|".join(choices)) if choices else None
 
 
 def has_scale_word(power: int, text: str, tag: str) -> bool:
@@ -49,8 +60,8 @@ def _minus_words(tag: str) -> set[str]:
     return words - {""}
 
 
-def _joined(text: str) -> str:
-    return folded(text).replace(" ", "").replace("-", "").replace("ё", "е")
+def _plain(text: str) -> str:
+    return folded(text).replace("-", " ").replace("ё", "е")
 
 
 def _stem(word: str) -> str:

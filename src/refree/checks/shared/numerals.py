@@ -36,8 +36,8 @@ _SCALE = re.compile(
     re.IGNORECASE,
 )
 # The second branch takes groups of thousands separated by spaces, as in 1 000 or 1 , 000.
-_NUMBER = re.compile(r"\d+(?:[.,:'’٫٬．：·]\d+|(?<!\d{4})(?:\s|\s?[.,，]\s?)\d{3}(?!\d))*+")
-_BARE_POINT = re.compile(r"(?<![^\s($-])\.(?=\d)")
+_NUMBER = re.compile(r"\d+(?:[.,:'’٫٬،．：·]\d+|(?<!\d{4})(?:\s|\s?[.,，]\s?)\d{3}(?!\d))*+")
+_BARE_POINT = re.compile(r"(?<![^\s($])\.(?=\d)")
 _FRACTIONS = ((re.compile("½"), ".5"), (re.compile("¼"), ".25"), (re.compile("¾"), ".75"))
 _DIGITS = re.compile(r"\d+")
 _CLOCK_AFTER = re.compile(

@@ -11,7 +11,7 @@ from refree.checks.shared.unit_sizes import Units
 _LONGEST_WORD = 20
 # A number or a placeholder, and the next two words.
 _NUMBER_AND_WORDS = re.compile(
-    r"(\d[\d.,]*+|#|\{[^{}#]{0,60}\}++|%(?:\(\w{1,60}\))?[\d$.l]{0,8}[a-z@])"
+    r"(\d[\d.,]*+|#|\{\s?[^{}#\s]{0,60}\s?\}++|%(?:\(\w{1,60}\))?[\d$.l]{0,8}[a-z@])"
     rf"(?=(?:</\w{{1,20}}>|[\s-]){{0,4}}([^\s\d]{{0,{_LONGEST_WORD}}})\s?(\S{{0,{_LONGEST_WORD}}}))"
 )
 _UNCLEAR: Units = frozenset()
