@@ -8,7 +8,7 @@ from refree.checks.segment import dates, length_limit, numbers, units
 from refree.checks.shared.calendar_names import calendar_names
 from refree.checks.shared.unit_names import unit_names
 from refree.metadata import Metadata
-from refree.records import Segment
+from refree.records import MAX_CHARACTERS, Segment
 from refree.text.language_tags import parse_tags
 from tests.checks.test_findings import without_brackets
 from tests.helpers import ROOT
@@ -48,6 +48,7 @@ def test_the_reported_cases(case):
         ("en-es", "A ⟦30-day⟧ trial", "Una prueba de ⟦30 meses⟧", "units"),
         ("en-ru", "Within ⟦5 minutes⟧", "В течение ⟦5 часов⟧", "units"),
         ("en-ru", "Pay ⟦€50⟧.", "Заплатите ⟦50 рублей⟧.", "units"),
+        ("en-tr", "Over ⟦100MB⟧", "⟦100 GB⟧'den fazla", "units"),
         ("en-pl", "Pay ⟦€50⟧.", "Zapłać ⟦50 zł⟧.", "units"),
         ("en-ja", "Wait ⟦5 minutes⟧.", "⟦5時間⟧お待ちください。", "units"),
         ("en-zh", "It costs ⟦$50⟧.", "价格是⟦50欧元⟧。", "units"),
@@ -165,6 +166,20 @@ def test_a_right_translation_has_no_flag(langs, source, target):
 )
 def test_the_languages_need_not_be_given(source, target, flag):
     assert verdict(source, target).flags == (flag,)
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "flag"),
+    [
+        ("5 mg, ", "5 kg, ", "units"),
+        ("Monday, ", "Freitag, ", "dates"),
+        ("3 of 40, ", "nie, ", "numbers"),
+    ],
+)
+def test_the_longest_segments_are_checked(source, target, flag):
+    count = MAX_CHARACTERS // 10
+    found = verdict(source * 100 + "x " * count, target * 100 + "y " * count, "en-de")
+    assert found.flags == (flag,) and len(found.findings[0].message) < 200
 
 
 def test_the_arguments_of_qt_are_no_numbers():

@@ -46,7 +46,7 @@ class _Side(NamedTuple):
     unmatched: list[Numeral]
 
     def amounts(self) -> list[Amount]:
-        return amounts_of(self.unmatched, self.plain.text, self.tag)
+        return amounts_of(self.unmatched[:_MOST_EXPLAINED], self.plain.text, self.tag)
 
     def has_old_measure(self) -> bool:
         return any(

@@ -33,7 +33,7 @@ _RELATED_DIMENSIONS = {"length", "area", "volume", "speed"}
 _MISREAD_DIMENSIONS = {"duration", "concentr", "currency", "electric"}
 _FIRST_YEAR = 1000
 _FEW_AMOUNTS = 2
-_MOST_AMOUNTS = 200
+_MOST_AMOUNTS = 100
 
 _Change = tuple[list[Range], list[Range], float]
 """What the source has, what the target has instead, and the ceiling."""
@@ -88,10 +88,10 @@ def _changes(source: _Side, target: _Side) -> Iterator[_Change]:
         if swap := _swap(amount, same_number, source, target):
             yield swap
             return
-        if not all(other.units for other in same_number):
+        if not all(other.units for other in same_number) or _is_named_elsewhere(amount, target):
             continue
         for other in same_number:
-            if (ceiling := _ceiling(amount, other, source, target)) is not None:
+            if (ceiling := _ceiling(amount, other, source)) is not None:
                 yield source.places([amount]), target.places([other]), ceiling
                 break
 
@@ -110,7 +110,7 @@ def _is_translated(amount: Amount, others: list[Amount]) -> bool:
     return any(_agree(amount, other) for other in others)
 
 
-def _ceiling(amount: Amount, other: Amount, source: _Side, target: _Side) -> float | None:
+def _ceiling(amount: Amount, other: Amount, source: _Side) -> float | None:
     """Return None unless the unit of an amount has clearly become that of the other."""
     if not other.is_sure or _is_translated(other, source.amounts):
         return None
@@ -119,8 +119,6 @@ def _ceiling(amount: Amount, other: Amount, source: _Side, target: _Side) -> flo
         is_related = before & _RELATED_DIMENSIONS and after & _RELATED_DIMENSIONS
         if is_related or (before | after) & _MISREAD_DIMENSIONS:
             return None
-    if _is_named_elsewhere(amount, target):
-        return None
     return MODERATE if before & after or before | after == {"mass", "volume"} else NO_CAP
 
 
