@@ -199,6 +199,7 @@ def _cases() -> Iterator[Case]:
     yield _using("triage", "triage", "quest17", "news", 2000, good=0.3, risk=0.2)
     yield _using("report", "write_report", "quest17", "labelled", 2000, "html")
     yield _using("compare", "compare", "quest17", "systems", 2000)
+    yield _using("best", "best", "quest17", "systems", 2000)
     yield _using("evaluate", "evaluate", "quest17", "labelled", 2000)
     yield _using("features", "features", "rtm", "news", 1000)
     yield _using("estimate", "estimate", "rtm-text", "parses", 1000)
