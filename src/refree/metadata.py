@@ -35,6 +35,10 @@ PairingFault = Literal[
 ]
 """`repeated` is a duplicate with the same text. `no-form` is a missing form with no `other`."""
 
+# As in `msgfmt -c`: a form for at least five of the numbers up to 1,000 must show its number.
+NUMBERS_TRIED = 1001
+MANY_NUMBERS = 5
+
 
 class PluralForm(NamedTuple):
     """A segment's place among the plural forms of its message."""
@@ -76,6 +80,8 @@ class Metadata(NamedTuple):
     """The source's phrases that are marked as not to be translated, and that the target lacks."""
     pairing_fault: PairingFault | None = None
     """Whether the key is missing from the target's file, is only there, or is there twice."""
+    is_app_string: bool = False
+    """Whether it is a string of a program, which translators often reword to fit its place."""
 
 
 NO_METADATA = Metadata()

@@ -106,6 +106,7 @@ def test_what_may_be_right_is_a_warning(syntax, source, target):
 
 def test_a_branch_drops_its_number_only_where_it_serves_one():
     target = "{n, plural, one {файл} few {# файла} other {# файлов}}"
+    assert finding("", FILES, target, langs="en-ru") == "error: the branch `one` lacks `#`"
     assert finding("", FILES, target, langs="en-bg") == ""
 
 
@@ -114,6 +115,8 @@ def test_a_branch_drops_its_number_only_where_it_serves_one():
     [
         (True, "Eine Datei von %{name}", ""),
         (True, "%{count} Datei von %{name}", ""),
+        (True, "%{count Datei von %{name}", "error: `{` has no matching brace"),
+        (True, "%{counter} Datei von %{name}", "error: the target adds `%{counter}`"),
         (True, "%{count} Datei", "error: the target lacks `%{name}`"),
         (False, "%{count} файл %{name}", ""),
         (

@@ -66,7 +66,8 @@ def test_a_unit_states_its_key_syntax_and_limit(tmp_path):
     [
         ("{n, plural, other {<b>#</b>}}", "{n, plural, few {<b>#</b>} other {<b>#</b>}}", ""),
         ("a<br>b", "a<br/>b", ""),
-        ("<b>a</b> b", "<b>a</b> <b>b</b>", "error: the target repeats `<b>`, `</b>`"),
+        ("<b>a</b> b", "<b>a</b> <b>b</b>", "warning: the target repeats `<b>`, `</b>`"),
+        ("<b>a</b> b", "<b>a <b>b</b>", "error: the target repeats `<b>`"),
         ("<b>a</b><i>b</i>", "<b>a<i></b>b</i>", "error: `</b>` is not nested as in the source"),
         ("{1>a<1}", "<1}a{1>", "error: `<1}` is not nested as in the source"),
     ],

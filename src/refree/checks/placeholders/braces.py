@@ -6,7 +6,9 @@ from itertools import count
 
 from refree.checks.check import NO_CAP, Fault
 from refree.checks.placeholders.pair import Malformed, Pair, Placeholder, compare
+from refree.text.offsets import Range
 
+_BRACE = re.compile("[{}]")
 _FORMAT_FIELD = re.compile(
     r"\{\{|\}\}|\{(?P<name>[^{}!:,]{0,200}+)(?:[^{}]|\{\w{0,60}\}){0,200}+\}|(?P<stray>[{}])"
 )
@@ -19,7 +21,7 @@ _SINGLE = re.compile(
     r"(?:[:!][^{}]{0,40}|,\s?(?:-?\d|number|date|time)[^{}]{0,60})?\}"
 )
 _RAILS = re.compile(r"%\{(\w{1,60})\}|%<(\w{1,60})>[-+ #0-9.]{0,9}[A-Za-z]")
-_FLUENT_PLACEABLE = re.compile(r"\{[^{}]{0,500}?(?:\}|->)")
+_FLUENT_PLACEABLE = re.compile(r"\{[^{}]{0,500}?(?:\}|->)|[{}]")
 _FLUENT_VARIABLE = re.compile(r"\{\s*+(?:[A-Z][A-Z\d_-]*+\(\s*+)?\$([\w-]++)[^{}]{0,200}?(\}|->)")
 _FLUENT_REFERENCE = re.compile(
     r"\{\s*+(-?[A-Za-z][\w-]*+)\s*+(?:(?<![A-Z])\([^{}]{0,200}\)\s*+)?\}"
@@ -88,6 +90,18 @@ def compare_single(pair: Pair) -> Iterator[Fault]:
     pair.blank(_SINGLE)
 
 
+def unmatched_brace(text: str) -> Range | None:
+    still_open = []
+    for brace in _BRACE.finditer(text):
+        if brace[0] == "{":
+            still_open.append(brace.span())
+        elif not still_open:
+            return brace.span()
+        else:
+            still_open.pop()
+    return still_open[0] if still_open else None
+
+
 def compare_rails(pair: Pair) -> Iterator[Fault]:
     yield from compare(pair, _rails)
     pair.blank(_RAILS)
@@ -112,6 +126,7 @@ def compare_fluent(pair: Pair) -> Iterator[Fault]:
     references = _FLUENT_REFERENCE.finditer(pair.source)
     if lost := [match.span() for match in references if match[1] not in kept]:
         yield pair.difference(lost, [], NO_CAP)
+    # Any other brace is plain text.
     pair.blank(_FLUENT_PLACEABLE)
 
 

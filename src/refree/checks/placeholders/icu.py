@@ -13,6 +13,7 @@ from refree.checks.placeholders.pair import (
     is_the_number,
     places,
 )
+from refree.formats.keyed.plurals import plural_rule
 
 BRANCHING = re.compile(r"\{\s*+[\w.-]++\s*+,\s*+(?:plural|selectordinal|select|choice)\b")
 
@@ -63,12 +64,19 @@ def _compare_arguments(
     pair: Pair, expected: list[Argument], found: list[Argument]
 ) -> Iterator[Fault]:
     known = {one.name: one for one in _all(expected)}
-    added = [one.place for one in _all(found) if one.name not in known]
+    originals = {one.name: one for one in _all(expected) if one.branches}
+    added = [one for one in _all(found) if one.name not in known]
     lost = _absent(_shown(expected), _shown(found))
     if lost or added:
-        yield pair.difference(places(lost), added)
+        # A program often passes a number twice: bare to choose a form, and formatted to be shown.
+        if added:
+            is_doubtful = not (lost or originals) and all(one.type == "plural" for one in added)
+        else:
+            shows_selector = any(one.name in originals for one in _shown(found))
+            is_doubtful = shows_selector and all(one.is_number for one in lost)
+        ceiling = NO_CAP if is_doubtful else None
+        yield pair.difference(places(lost), [one.place for one in added], ceiling)
         return
-    originals = {one.name: one for one in _all(expected) if one.branches}
     outside = _shown(found, into_branches=False)
     for argument in _all(found):
         if argument.branches and (original := originals.get(argument.name)):
@@ -108,11 +116,10 @@ def _lost_in_branch(model: Branch, branch: Branch, outside: list[Placeholder]) -
 
 
 def _is_single(argument: Argument, category: str, pair: Pair) -> bool:
-    return category in ("zero", "one", "two")
+    return plural_rule(pair.language, argument.type == "selectordinal").is_single_number(category)
 
 
 def _is_number_of(argument: Argument, lost: list[Placeholder], model: Branch) -> bool:
-    """A program often passes the number twice: bare for the choice, and formatted to be shown."""
     shown = [
         one._replace(kind=INTEGER) if one.name == argument.name else one
         for one in _shown(model.arguments)

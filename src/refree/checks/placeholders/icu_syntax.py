@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from refree.checks.placeholders.pair import Malformed
+from refree.formats.keyed.plurals import CATEGORIES
 from refree.text.offsets import Range
 
 PLURAL_TYPES = ("plural", "selectordinal")
-CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 
 _SIMPLE_TYPES = ("number", "date", "time", "spellout", "ordinal", "duration", "choice")
 _MAX_DEPTH = 20

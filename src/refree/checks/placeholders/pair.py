@@ -14,6 +14,8 @@ _NUMBER_NAME = re.compile(
     r"(?:^|_)(?:n|num|number|total|amount|quantity)(?:$|_|(?-i:[A-Z]))|(?<!ac)(?<!dis)count(?!r)",
     re.IGNORECASE,
 )
+# Rails, i18next and Qt give these to every plural form.
+_ALWAYS_PASSED = ("count", "n")
 INTEGER = "integer"
 
 
@@ -116,10 +118,11 @@ def _compare_plural_form(
     added = unmatched(found, [one for form in forms for one in form])
     if is_single and is_the_number(lost, own + general):
         lost = []
-    if len(added) == 1 and added[0].is_number and not lost:
-        # The program always has the number. Whether it passes it as this argument is not known.
-        if added[0].name.isdecimal():
-            yield pair.difference([], places(added), NO_CAP)
+    added = [one for one in added if lost or one.name not in _ALWAYS_PASSED]
+    if not lost and not any(one.is_number for one in general) and is_the_number(added, added):
+        # The program has the number. Whether it passes it as this argument is not known.
+        is_likely = added[0].is_number or "fluent" in pair.syntaxes
+        yield pair.difference([], places(added), NO_CAP if is_likely else ceiling)
     elif lost or added:
         yield pair.difference(places(lost), places(added), ceiling)
     elif may_be_number and not is_single:

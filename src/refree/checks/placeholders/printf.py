@@ -51,8 +51,7 @@ class Dialect:
         styles = set[bool]()
         for match in self.directive.finditer(text):
             parts = match.groupdict("")
-            # The flag for a space goes with numbers, so `% s` is a slip or a percentage.
-            if not parts["type"] or (" " in match[0] and parts["type"] in "s@"):
+            if not parts["type"] or _is_accidental(match):
                 end = min(match.end() + 1, len(text))
                 raise Malformed("is no valid placeholder; write `%%` for %", (match.start(), end))
             if not (kind := self._kind(parts)):
@@ -78,6 +77,12 @@ class Dialect:
         if kind == "float":
             return "long float" if size == "ll" else kind
         return f"wide_{kind}" if size in ("l", "ll") else kind
+
+
+def _is_accidental(match: re.Match[str]) -> bool:
+    """The flag for a space goes with numbers, so `% s` and `% done` are slips or percentages."""
+    is_in_word = match.string[match.end() : match.end() + 1].isalpha()
+    return " " in match[0] and (match["type"] in "s@" or is_in_word)
 
 
 def _directive(body: str) -> re.Pattern[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from refree.checks.batch import Batch
 from refree.checks.check import MODERATE, NO_CAP, Check, Fault, difference
-from refree.checks.shared.literals import without_language
+from refree.checks.shared.literals import is_statement, without_language
 from refree.text.offsets import Range
 
 # Most sentences have none of these, and are read no further.
@@ -37,13 +37,15 @@ _LITERAL = re.compile(
 # Words that show an address or a file name to be an example, which may be translated.
 _EXAMPLE = re.compile(
     r"(?:you|my|user|name|e-?mail|some|john|jane|first|example|sample|file)(?:[\w.-]*@|[\w-]*\.\w+$)"
+    r"|\w+://(?:www\.)?example\.\w+$|[\w-]+\.(?:txt|docx?|xlsx?|pdf|jpe?g|png)$"
     r"|.*[/.@](?:your|my)?[-_]?(?:domain|site|server|host|company|path/to)\b",
     re.IGNORECASE,
 )
 # A language may join its endings to a literal, but these must not go on.
 _ENDS = {"option": r"(?![a-z\d])", "url": r"(?![/.]?[a-z\d])", "email": r"(?!\.?[a-z\d])"}
 _PLACEHOLDER = re.compile(r"%(?![0-9A-Fa-f]{2})|[{}$]")
-_PLAIN_WORDS = re.compile(r"[A-Za-z ]+")
+# Backticks are also put around the names of buttons.
+_CODE_SIGN = re.compile(r"\w[_./=(]\w|\w\(\)|(?<!\S)--?[a-z]|[a-z][A-Z]|[$@]\w")
 _SPACE = re.compile(r"\s+")
 
 
@@ -75,7 +77,7 @@ def _compare(row: int, source: str, target: str, expected: list[_Literal]) -> It
     lost = [one for one in doubtful if not _is_kept(one, target, found)]
     known = {one.text for one in expected}
     for is_sure in (True, False):
-        if some := [one for one in lost if _must_stay(one, source, target) == is_sure]:
+        if some := [one for one in lost if _must_stay(one) == is_sure]:
             kinds = {one.kind for one in some}
             added = [one.place for one in found if one.kind in kinds and one.text not in known]
             places = [one.place for one in some]
@@ -104,13 +106,13 @@ def _is_kept(literal: _Literal, target: str, found: list[_Literal]) -> bool:
     return kind in ("url", "email") and " ." in target and text in _SPACE.sub("", target)
 
 
-def _must_stay(literal: _Literal, source: str, target: str) -> bool:
+def _must_stay(literal: _Literal) -> bool:
     """Whether a change is surely a fault. Examples, and what only looks like code, may change."""
     kind, text, _ = literal
     if kind == "name" or _EXAMPLE.match(text):
         return False
     if kind == "code":
-        return not _PLAIN_WORDS.fullmatch(text)
+        return bool(_CODE_SIGN.search(text)) or is_statement(text)
     return kind != "option" or text.startswith("--")
 
 

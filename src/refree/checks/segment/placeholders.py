@@ -7,14 +7,15 @@ from refree.checks.batch import Batch
 from refree.checks.check import MODERATE, Check, Fault
 from refree.checks.placeholders import braces, icu, printf, sigils
 from refree.checks.placeholders.pair import Pair
-from refree.checks.shared.literals import ADDRESS
+from refree.checks.shared.literals import ADDRESS, PHRASE_TAG
 from refree.checks.shared.scripts import MARKUP
 from refree.metadata import Metadata
 
 # The commonest placeholders, or else a lone sign.
 _TOKEN = re.compile(
-    r"%(?:\d\$)?[sd@](?![\w%])|%\d(?![\w$])|%?\{\w+\}|\{\{\w+\}\}|\{ \$\w+ \}"
-    r"|[%${}@]|:(?=[A-Za-z])"
+    r"%(?:\d\$)?[sd@](?![\w%])|%\d(?![\w$]|\.\d)|%?\{\w+\}|\{\{\w+\}\}|\{ \$\w+ \}"
+    r"|[%${}@]|:(?=[A-Za-z])",
+    re.ASCII,
 )
 # Where `:name` or `@name` may begin.
 _SIGN_BEFORE_NAME = re.compile(r"[:@](?<!\w.)[A-Za-z]")
@@ -30,7 +31,7 @@ def find(batch: Batch) -> Iterator[Fault]:
             continue
         if not _is_plainly_right(source, target, metadata):
             pair = Pair(row, source, target, metadata.syntaxes, metadata.plural, language)
-            yield from _compare(pair)
+            yield from list(_compare(pair)) or _half_placeholder(row, source, target, metadata)
 
 
 def _is_plainly_right(source: str, target: str, metadata: Metadata) -> bool:
@@ -64,6 +65,15 @@ def _compare(pair: Pair) -> Iterator[Fault]:
         yield from sigils.compare_qt(pair)
         if "no-printf" not in syntaxes:
             yield from printf.compare_likely(pair)
+
+
+def _half_placeholder(row: int, source: str, target: str, metadata: Metadata) -> Iterator[Fault]:
+    """Find what is left of a broken placeholder that the target may do without, or has twice."""
+    has_escapes = "python-brace" in metadata.syntaxes or "dotnet" in metadata.syntaxes
+    if "{" not in source or has_escapes or PHRASE_TAG.search(source):
+        return
+    if (stray := braces.unmatched_brace(target)) and not braces.unmatched_brace(source):
+        yield Fault(row, f"`{target[stray[0]]}` has no matching brace", target=[stray])
 
 
 def _compare_braces(pair: Pair) -> Iterator[Fault]:

@@ -21,6 +21,8 @@ _ANY_TAG = re.compile(r"<[^<>]{0,2000}>|[<>]")
 _KEPT_ATTRIBUTE = re.compile(r"""\b(?:id|rid|src)\s?=\s?\W?([\w./:%-]+)""")
 _LINK = re.compile(r"""\bhref\s?=\s?["']([^"']*)""")
 _FLUENT_VARIANT = "*["
+_EMPHASIS = ("b", "i", "u", "strong", "em", "code", "kbd")
+_LABELS = {"open": "<{}>", "close": "</{}>", "standalone": "<{}/>"}
 
 
 class _Tag(NamedTuple):
@@ -69,8 +71,9 @@ def _compare_texts(row: int, source: str, target: str, metadata: Metadata) -> It
     plural = metadata.plural
     if plural and not all(compare(form, target) for form in plural.source_forms):
         return
-    if plural and plural.is_single_number and not fault.target:
-        # The tags may have gone with the number that they were around.
+    # The tags may have gone with the number that they were around.
+    has_dropped_number = plural and plural.is_single_number and _signs(target) < _signs(source)
+    if _only_emphasis_differs(*_tags_of(source, target), may_vanish=bool(has_dropped_number)):
         yield fault._replace(ceiling=NO_CAP)
     elif compare(*(_SPACED_TAG.sub(r"<\1\2\3>", text) for text in (source, target))):
         yield fault
@@ -78,6 +81,27 @@ def _compare_texts(row: int, source: str, target: str, metadata: Metadata) -> It
         # Tokenised text has spaces inside its tags.
         ceiling = NO_CAP if metadata is NO_METADATA else None
         yield fault._replace(message=f"a tag has spaces in it: {fault.message}", ceiling=ceiling)
+
+
+def _signs(text: str) -> int:
+    return text.count("%") + text.count("{")
+
+
+def _only_emphasis_differs(expected: list[_Tag], found: list[_Tag], *, may_vanish: bool) -> bool:
+    """Another order of words may split one stretch of bold in two, or join two."""
+    lost, added = _surplus(expected, found, True), _surplus(found, expected, True)
+    differing = lost + added
+    on_both_sides = {tag.name for tag in expected} & {tag.name for tag in found}
+    opened = Counter(tag.name for tag in differing if tag.role == "open")
+    closed = Counter(tag.name for tag in differing if tag.role == "close")
+    return (
+        bool(differing)
+        and not (lost and added)
+        and opened == closed
+        and all(tag.name in _EMPHASIS for tag in differing)
+        and (may_vanish or on_both_sides.issuperset(opened))
+        and _misplaced(found) is None
+    )
 
 
 def _tags_of(source: str, target: str) -> tuple[list[_Tag], list[_Tag]]:
@@ -137,9 +161,6 @@ def _code_tags(codes: Sequence[InlineCode], bare: set[tuple[str, Role]]) -> list
         label = code.native.strip() or _LABELS[code.role].format(code.id or "code")
         tags.append(_Tag(code.id, code.role, identity, label, (code.offset, code.offset)))
     return tags
-
-
-_LABELS = {"open": "<{}>", "close": "</{}>", "standalone": "<{}/>"}
 
 
 def _compare(

@@ -190,7 +190,7 @@ def _label_ceiling(
         return by_form
     kept = uses.count(Use.KEPT)
     if kept == len(uses):
-        is_prose = _is_sentence(text) or any(
+        is_prose = (len(words) > 2 and _is_sentence(text)) or any(
             word.lower() in EVERYDAY - UTTERANCES for word in words
         )
         return by_form if is_prose else None

@@ -32,6 +32,7 @@ _SUSPICIOUS_LEAD = 0.5
 # The identifier often mistakes a text of fewer words, and needs a greater lead there.
 _SHORT = 6
 _LEAD_IF_SHORT = 3.5
+_KANA = re.compile("[ぁ-ヺｦ-ﾝ]")
 _LONGEST_KANJI_LABEL = 24
 # The first level of JIS X 0208, in EUC-JP: the kanji of everyday Japanese.
 _EVERYDAY_KANJI = re.compile(rb"(?:[\xb0-\xcf][\xa1-\xfe]|[ -~])*")
@@ -58,7 +59,7 @@ def _not_in(batch: Batch, source_language: str, language: str) -> Iterator[Fault
 def _may_be_mistaken(words: list[str], source_language: str, language: str) -> bool:
     """Whether a text that reads as another language is too short for that to be believed."""
     text = " ".join(words)
-    if language == "ja" and _is_kanji_label("".join(words)):
+    if language == "ja" and (_KANA.search(text) or _is_kanji_label("".join(words))):
         return True
     if len(words) >= _SHORT or in_foreign_script(text, language):
         return False

@@ -50,7 +50,10 @@ def odd_lengths(batch: Batch) -> list[OddLength]:
         )
         steps = _BACKED_STEPS if is_backed else _STEPS
         if ceilings := [ceiling for least, ceiling in steps if excess >= least]:
-            odd.append(OddLength(row, found / max(expected, 1), ceilings[0]))
+            is_doubtful = ceilings[0] > FAILURE and batch.segments[row].metadata.is_app_string
+            odd.append(
+                OddLength(row, found / max(expected, 1), NO_CAP if is_doubtful else ceilings[0])
+            )
     return odd
 
 

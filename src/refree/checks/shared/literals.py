@@ -14,7 +14,7 @@ ADDRESS = re.compile(
 # Phrase's `{1>text<1}` and `{b>text<b}`.
 PHRASE_TAG = re.compile(r"\{(\d{1,3}|[biu^_]{1,4})>|<(\d{1,3}|[biu^_]{1,4})\}")
 ENTITY = re.compile(r"&#?\w{1,10};", re.ASCII)
-_VARIABLE = r"[$%#]?\{\{?\s?[\w.:,$!-]{0,60}\s?\}\}?|\$[A-Za-z_]\w*"
+_VARIABLE = r"[$%#]?\{\{?\s?[\w.:,$!-]{0,60}(?:(?<=,) \w{1,9})?\s?\}\}?|\$[A-Za-z_]\w*"
 # These come before printf, which would take their first letters.
 _PERCENT_VARIABLE = (
     r"%(?:[A-Z_]{2,40}%|[A-Za-z_]\w{2,40}%(?![sd]\b)|<\w{1,60}>|#@\w{1,60}@|L?n\b|L\d)"
@@ -24,6 +24,9 @@ _BRANCH = r"(?:=\d{1,9}|zero|one|two|few|many|other)\s{0,9}\{"
 _ICU = (
     rf"\{{\s?\w{{1,60}},\s{{0,9}}(?:plural|selectordinal|select),\s{{0,40}}(?:{_BRANCH})?"
     rf"|\}}\s{{0,40}}{_BRANCH}"
+)
+_SPECIAL_BRANCH = re.compile(
+    r"(?<=[\s,}])(?:=\d{1,9}|zero|one|two|few|many)\s{0,9}\{(?:[^{}]|\{[^{}]{0,99}\}){0,999}+\}"
 )
 MARKUP_PATTERN = re.compile(
     "|".join(
@@ -81,7 +84,9 @@ def without_language(address: str) -> str:
 
 
 def without_markup(text: str) -> str:
-    """Blank out addresses, tags and placeholders."""
+    """Blank out addresses, tags and placeholders, and all but the last form of an ICU plural."""
+    if "plural" in text:
+        text = _SPECIAL_BRANCH.sub("", text)
     return MARKUP_PATTERN.sub(" ", text)
 
 

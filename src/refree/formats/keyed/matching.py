@@ -212,7 +212,9 @@ class Matcher:
             "target_language": self.languages[1],
         }
         syntaxes = original.syntaxes or self.source.syntaxes
-        metadata = Metadata(entry.key, "", syntaxes, plural, original.max_length)
+        metadata = Metadata(
+            entry.key, "", syntaxes, plural, original.max_length, is_app_string=True
+        )
         if original.protected:
             lost = tuple(phrase for phrase in original.protected if phrase not in entry.text)
             metadata = metadata._replace(lost_protected_text=lost)

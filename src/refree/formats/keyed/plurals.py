@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from refree.formats.keyed.entries import Entry
+from refree.metadata import MANY_NUMBERS, NUMBERS_TRIED
 from refree.text.language_tags import language_of, standard_tag
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 ORDINAL = "ordinal"
 """The selector of forms such as 1st and 2nd."""
 
-# As in `msgfmt -c`: a form for at least five of the numbers up to 1,000 must show its number.
-_NUMBERS_TRIED = 1001
-_MANY_NUMBERS = 5
 _NAMED_NUMBERS = {"zero": 0, "one": 1}
 # gettext, Qt and i18next number the forms in CLDR's order, except in Latvian.
 _NUMBERED_ORDERS = {"lv": ("one", "other", "zero")}
@@ -43,12 +41,12 @@ class PluralRule:
         return self.numbers.get(form, named)
 
     def is_single_number(self, form: str) -> bool:
-        return 0 < len(self.numbers_of(form)) < _MANY_NUMBERS
+        return 0 < len(self.numbers_of(form)) < MANY_NUMBERS
 
 
-_ENGLISH_CATEGORIES = tuple("one" if number == 1 else "other" for number in range(_NUMBERS_TRIED))
+_ENGLISH_CATEGORIES = tuple("one" if number == 1 else "other" for number in range(NUMBERS_TRIED))
 UNKNOWN_RULE = PluralRule(
-    frozenset(CATEGORIES), {"one": [1], "other": range(2, _NUMBERS_TRIED)}, _ENGLISH_CATEGORIES
+    frozenset(CATEGORIES), {"one": [1], "other": range(2, NUMBERS_TRIED)}, _ENGLISH_CATEGORIES
 )
 """For a language that is not named, or that CLDR lacks."""
 
@@ -64,7 +62,7 @@ def plural_rule(tag: str, is_ordinal: bool = False) -> PluralRule:
     else:
         return UNKNOWN_RULE
     rule = locale.ordinal_form if is_ordinal else locale.plural_form
-    category_of = [rule(number) for number in range(_NUMBERS_TRIED)]
+    category_of = [rule(number) for number in range(NUMBERS_TRIED)]
     numbers = defaultdict(list)
     for number, category in enumerate(category_of):
         numbers[category].append(number)

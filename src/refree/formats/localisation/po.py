@@ -21,7 +21,7 @@ from refree.formats.localisation.bilingual import (
 from refree.formats.localisation.po_syntax import Entry, EntryParser
 from refree.formats.rows import Opening, Origin, Result, Row
 from refree.formats.streams import PathLike, name_of, read_bytes
-from refree.metadata import Metadata, PluralForm, Syntax
+from refree.metadata import MANY_NUMBERS, NUMBERS_TRIED, Metadata, PluralForm, Syntax
 from refree.scale import Scale
 
 _HEADER_FIELD = re.compile(r"^([\w-]+): *(.*?)\r?$", re.MULTILINE)
@@ -59,9 +59,6 @@ _SYNTAX_OF_FLAG: dict[str, Syntax] = {
     "kde-format": "kde",
     "kde-kuit-format": "kde",
 }
-# As in `msgfmt -c`: a form for at least five of the numbers up to 1,000 must show its number.
-_NUMBERS_TRIED = 1001
-_MANY_NUMBERS = 5
 
 
 class _Header(NamedTuple):
@@ -152,7 +149,9 @@ class Catalogue:
             context = strings.get("msgctxt", "")
             if source in _CREDITS or context in _CREDITS:
                 row.skip = row.skip or NOT_EQUIVALENT
-            row.metadata = Metadata(strings["msgid"], context, syntaxes, plural, max_length)
+            row.metadata = Metadata(
+                strings["msgid"], context, syntaxes, plural, max_length, is_app_string=True
+            )
             yield row
 
 
@@ -197,11 +196,11 @@ def _plural_rule(plural_forms: str) -> tuple[int | None, frozenset[int]]:
     found = re.search(r"\bplural\s*=([^;]*)", plural_forms)
     try:
         form_of = gettext.c2py(found[1].strip() if found else "n != 1")
-        forms = [int(form_of(number)) for number in range(_NUMBERS_TRIED)]
+        forms = [int(form_of(number)) for number in range(NUMBERS_TRIED)]
     except (ValueError, ZeroDivisionError, RecursionError, SyntaxError):
         # A template has `plural=EXPRESSION`.
         return 0, frozenset([0])
-    rare = frozenset(form for form, count in Counter(forms).items() if count < _MANY_NUMBERS)
+    rare = frozenset(form for form, count in Counter(forms).items() if count < MANY_NUMBERS)
     return None if forms[1] == forms[2] else forms[1], rare
 
 
