@@ -45,7 +45,7 @@ def test_score_gives_what_python_gives(cli, model, model_folder):
     expected = [[found.score, found.low, found.high] for found in model.score(NEW)]
     cli("score", NEW, "-m", model_folder, "-o", "out.jsonl.gz", "--langs", "en-de")
     rows = json_lines(gzip.decompress(Path("out.jsonl.gz").read_bytes()).decode())
-    assert list(rows[0]) == ["source", "target", "label", "score", "low", "high", "flags"]
+    assert list(rows[0])[:7] == ["source", "target", "label", "score", "low", "high", "flags"]
     assert [[row["score"], row["low"], row["high"]] for row in rows] == expected
 
     piped = cli(

@@ -17,7 +17,7 @@ from tests.helpers import table
 from tests.networks import LOST, SENTENCES, WITH_OMISSION, with_risk, without_risk
 
 ROWS = [WITH_OMISSION, SENTENCES[0], ("Too long. " * 10_001, "Zu lang.")]
-NAMES = ["score", "low", "high", "flags", "spans", "risk", "omissions", "sentences"]
+NAMES = ["score", "low", "high", "flags", "spans", "risk", "findings", "omissions", "sentences"]
 SOURCE, TARGET = WITH_OMISSION
 
 
@@ -33,8 +33,8 @@ def test_every_field_of_an_estimate_is_declared():
 def test_a_model_writes_only_the_fields_that_it_gives(model, tmp_path):
     for scorer, spans, names in (
         (model, True, NAMES),
-        (model, False, [*NAMES[:4], "risk"]),
-        (without_risk(), True, NAMES[:5]),
+        (model, False, [*NAMES[:4], "risk", "findings"]),
+        (without_risk(), True, [*NAMES[:5], "findings"]),
     ):
         refree.score_file(ROWS[::-1], tmp_path / "out.tsv", scorer, spans=spans)
         assert table(tmp_path / "out.tsv")[0] == ["source", "target", *names]

@@ -31,4 +31,4 @@ def test_a_model_with_risk_gives_every_field():
 def test_another_model_gives_only_its_own():
     with client_of(without_risk()) as client:
         (answer,) = client.post("/score", json=QUESTION).json()["estimates"]
-    assert list(answer) == ["score", "low", "high", "flags", "spans"]
+    assert list(answer) == ["score", "low", "high", "flags", "spans", "findings"]

@@ -12,7 +12,7 @@ import httpx
 import pytest
 
 import refree
-from refree.formats.estimate_fields import fields_given
+from refree.formats.estimate_fields import fields_given, values_of
 from refree.formats.reading import Reading
 from refree.formats.tables import python_data
 from refree.model.scoring import Scorer
@@ -25,7 +25,7 @@ PAIRS = [{"source": row["source"], "target": row["target"]} for row in labelled_
 
 def as_answer(estimate):
     fields = fields_given(spans=True, risk=estimate.risk is not None)
-    return {field.name: asdict(estimate)[field.name] for field in fields}
+    return json.loads(json.dumps(values_of(estimate, fields), default=asdict))
 
 
 @contextmanager

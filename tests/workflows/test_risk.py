@@ -103,7 +103,7 @@ def test_triage_accepts_the_lowest_risks(model, estimates, median, cli):
     Path("job.jsonl").write_text("".join(json.dumps(row) + "\n" for row in labelled))
     options = "--labelled job.jsonl --good 1 --risk 0.2 --by risk -m model"
     written = json_lines(cli("triage", "job.jsonl", *options.split()))
-    assert list(written[0])[3:] == ["score", "low", "high", "flags", "accept", "risk"]
+    assert list(written[0])[3:] == ["score", "low", "high", "flags", "accept", "risk", "findings"]
     assert [row["accept"] for row in written] == found.accepted
 
 

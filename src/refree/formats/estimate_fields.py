@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from refree.records import Arc, Bracket, ErrorSpan, Estimate, Sentence, Side, Span
+from refree.records import Arc, Bracket, ErrorSpan, Estimate, Finding, Sentence, Side, Span
 
 
 @dataclass(frozen=True)
 class Field:
     name: str
     """That of the attribute of `Estimate`, and of the column."""
-    kind: Literal["number", "names", "records"]
-    """In one cell, names have spaces between them, and records are JSON."""
+    kind: Literal["number", "names", "records", "findings"]
+    """In one cell, names have spaces between them, records are JSON, and findings are text."""
     description: str
     records: tuple[type, ...] = ()
     """The classes that its records may have."""
@@ -38,6 +38,7 @@ FIELDS = (
         needs_spans=True,
     ),
     Field("risk", "number", "The probability of a major error of meaning.", needs_risk=True),
+    Field("findings", "findings", "For each flag, what exactly is wrong.", records=(Finding,)),
     Field(
         "omissions",
         "records",
@@ -56,6 +57,9 @@ FIELDS = (
         needs_risk=True,
     ),
 )
+
+BASIC_FIELDS = FIELDS[:4]
+"""Those that a scored file has, whichever model and release wrote it."""
 
 _KINDS = {field.name: field.kind for field in FIELDS}
 

@@ -13,6 +13,7 @@ import orjson
 from refree._util.progress import note
 from refree.errors import InputError
 from refree.formats.estimate_fields import kind_of_column
+from refree.formats.finding_text import findings_as_text
 from refree.metadata import NO_METADATA, Metadata
 from refree.records import Segment
 
@@ -207,4 +208,7 @@ def as_cell(name: str, value: Any) -> Any:
     """Return an added field as one cell: flags with spaces between them, records as JSON."""
     if type(value) is not list:
         return value
-    return orjson.dumps(value).decode() if kind_of_column(name) == "records" else " ".join(value)
+    kind = kind_of_column(name)
+    if kind == "findings":
+        return findings_as_text(value)
+    return orjson.dumps(value).decode() if kind == "records" else " ".join(value)

@@ -8,15 +8,16 @@ from dataclasses import fields as fields_of_class
 from typing import Any
 
 from refree.errors import InputError
-from refree.formats.estimate_fields import FIELDS, Field, fields_given
+from refree.formats.estimate_fields import BASIC_FIELDS, FIELDS, Field
+from refree.formats.finding_text import findings_in_text
 from refree.formats.inputs import Data
 from refree.formats.localisation.bilingual import EarlierScores
 from refree.formats.localisation.content import with_offsets_in_text
 from refree.formats.reading import Reading
 from refree.formats.rows import Row
-from refree.records import Estimate
+from refree.records import SIDES, Estimate, Excerpt, Finding
 
-_ALWAYS_WRITTEN = tuple(field.name for field in fields_given(spans=False, risk=False))
+_ALWAYS_WRITTEN = tuple(field.name for field in BASIC_FIELDS)
 _NAME = re.compile(r"[\w-]+")
 
 
@@ -82,6 +83,8 @@ def _value(row: Row, column: str, field: Field) -> Any:
     if field.kind == "names":
         # A list that came from JSONL stands in a table's cell as JSON.
         return _NAME.findall(items) if isinstance(items, str) else list(map(str, items))
+    if field.kind == "findings" and isinstance(items, str) and not items.startswith("["):
+        return findings_in_text(items)
     try:
         items = json.loads(items) if isinstance(items, str) else items
         return [_record(item, field.records) for item in items]
@@ -97,5 +100,10 @@ def _record(item: dict[str, Any], classes: Sequence[type]) -> Any:
         if set(item) == set(types):
             if any(types[name] is int and type(item[name]) is not int for name in types):
                 raise TypeError("an offset is not a whole number")
-            return one(**item)
+            return _finding(item) if one is Finding else one(**item)
     raise ValueError("no record has these fields")
+
+
+def _finding(item: dict[str, Any]) -> Finding:
+    source, target = (tuple(_record(one, [Excerpt]) for one in item[side]) for side in SIDES)
+    return Finding(str(item["flag"]), item["severity"], str(item["message"]), source, target)

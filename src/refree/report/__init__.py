@@ -70,6 +70,7 @@ def _item(row: Row, found: Estimate, reading: Reading, label: str | None, usual:
     identifier = row.text("id") if row.has("id") else row.metadata.key or str(row.line)
     known = None if np.isnan(truth) else truth
     start = [identifier, found.score, found.low, found.high, found.flags, known]
+    findings = [[one.flag, one.severity, one.message] for one in found.findings]
     spans = found.spans or []
     if (segment := row.segment) is not None:
         return [
@@ -79,10 +80,11 @@ def _item(row: Row, found: Estimate, reading: Reading, label: str | None, usual:
             None,
             None,
             None,
+            findings,
         ]
     texts = [row.text(column)[:_MOST_CHARACTERS] for column in reading.text_columns] or ["", ""]
     omissions = [_mark(span) for span in found.omissions or []]
-    return [*start, *texts, [_mark(span) for span in spans], found.risk, omissions]
+    return [*start, *texts, [_mark(span) for span in spans], found.risk, omissions, findings]
 
 
 def _mark(span: Span) -> list[Any]:

@@ -1,7 +1,7 @@
 "use strict";
 // Users' text only ever becomes text nodes.
 const content = JSON.parse(document.getElementById("content").textContent);
-const [ID, SCORE, LOW, HIGH, FLAGS, LABEL, SOURCE, TARGET, SPANS, RISK, OMISSIONS] = [...Array(11).keys()];
+const [ID, SCORE, LOW, HIGH, FLAGS, LABEL, SOURCE, TARGET, SPANS, RISK, OMISSIONS, FINDINGS] = [...Array(12).keys()];
 const PAGE = 100, BINS = 20, MOST_DOTS = 3000;
 const { rows, scale, agreement } = content;
 const byId = (id) => document.getElementById(id);
@@ -114,6 +114,14 @@ function drawnTree(words, tree) {
   return open[0][0];
 }
 
+function flagsWithMessages(row) {
+  return row[FLAGS].map((flag) => {
+    // A file that an earlier release scored has no findings.
+    const [, severity = "", message = ""] = row[FINDINGS].find(([own]) => own === flag) ?? [];
+    return element("div", { class: severity, title: severity }, flag, element("small", { dir: "auto" }, message));
+  });
+}
+
 const hasTrees = rows.some((row) => typeof row[TARGET] !== "string");
 const hasRisk = rows.some((row) => row[RISK] !== null);
 const place = new Map(rows.map((row, number) => [row, number]));
@@ -129,7 +137,7 @@ const columns = [
       ["Source", "text", (row) => markedText(row[SOURCE], row[OMISSIONS] ?? [], omissionMark), text(SOURCE)],
       ["Target", "text", (row) => markedText(row[TARGET], row[SPANS] ?? [], errorMark), text(TARGET)],
     ]),
-  ["Flags", "flags", (row) => row[FLAGS].join(" "), (row) => row[FLAGS].join(" ") || null],
+  ["Flags", "flags", flagsWithMessages, (row) => row[FLAGS].join(" ") || null],
 ];
 let sorted = rows, matching = rows, first = 0, searchable = null;
 

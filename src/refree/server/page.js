@@ -38,10 +38,10 @@ byId("form").addEventListener("submit", async (event) => {
     });
     const answer = await response.json();
     if (!response.ok) return show("Not scored", answer.detail);
-    const [{ score, low, high, flags, spans, risk, omissions }] = answer.estimates, short = (value) => Number(value.toPrecision(3));
+    const [{ score, low, high, findings, spans, risk, omissions }] = answer.estimates, short = (value) => Number(value.toPrecision(3));
     const heading = score === null ? "Not scored" : `Score ${short(score)}, with 90% between ${short(low)} and ${short(high)}`;
     const danger = typeof risk === "number" ? `. Risk of a major error: ${Math.round(100 * risk)}%` : "";
-    show(heading + danger, flags.join(", "), marked(pair.target, spans ?? []), omissions ?? []);
+    show(heading + danger, findings.map(({ flag, message }) => `${flag}: ${message}`).join("\n"), marked(pair.target, spans ?? []), omissions ?? []);
   } catch (error) {
     show("Not scored", error.message);
   }

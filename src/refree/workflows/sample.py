@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from refree._util.keywords import checked_keywords
 from refree._util.progress import note
 from refree.errors import InputError
-from refree.formats.estimate_fields import FIELDS, fields_given, values_of
+from refree.formats.estimate_fields import BASIC_FIELDS, FIELDS, values_of
 from refree.formats.inputs import Data
 from refree.formats.outputs import write_rows
 from refree.formats.reading import Reading
@@ -58,7 +58,7 @@ def _reading_of(data: Data, options: FileOptions) -> Reading:
 
 def _scorable(data: Data, reading: Reading) -> Iterator[Row]:
     """A table made of a localisation file has rows for its locked segments too."""
-    for row, estimate in read_scored(data, reading, fields_given(spans=False, risk=False)):
+    for row, estimate in read_scored(data, reading, BASIC_FIELDS):
         if estimate.score is not None or is_lacking(estimate):
             yield row
 

@@ -11,7 +11,7 @@ from refree._util.arrays import Array
 from refree._util.keywords import checked_keywords
 from refree._util.progress import bar, note
 from refree.errors import InputError
-from refree.formats.estimate_fields import Field, fields_given, values_of
+from refree.formats.estimate_fields import BASIC_FIELDS, Field, values_of
 from refree.formats.excel.editing import WORKBOOK_TYPES
 from refree.formats.inputs import Data
 from refree.formats.reading import Reading
@@ -107,8 +107,8 @@ def write_triage(
         found = run_triage(scorer, data, labelled, promise, is_scored)
         summary.update(found.summary)
         fields = _fields_to_write(found.scored, scorer, output) if is_scored else scorer.fields
-        # `accept` keeps its place, before the fields that only some models have.
-        first = [field for field in fields_given(spans=True, risk=False) if field in fields]
+        # `accept` keeps its place, before the fields that were added later.
+        first = [field for field in fields if field in BASIC_FIELDS or field.name == "spans"]
         for (row, estimate), accept in zip(found.scored, found.accepted, strict=True):
             yield row, values_of(estimate, first) | {"accept": accept} | values_of(estimate, fields)
 
@@ -121,13 +121,12 @@ def _fields_to_write(
 ) -> list[Field]:
     """Return the fields of a scored job that its output would otherwise lack."""
     fields = fields_in(estimate for _, estimate in scored) or scorer.fields
-    always = fields_given(spans=False, risk=False)
     rows = [row for row, _ in scored]
-    if any(not row.has("score") or is_lacking(earlier_estimate(row, always)) for row in rows):
+    if any(not row.has("score") or is_lacking(earlier_estimate(row, BASIC_FIELDS)) for row in rows):
         return fields
     # A copy of a workbook empties our earlier columns, except those that were read as its input.
     if rows and rows[0].origin.format == "xlsx" and extension_of(output or "") in WORKBOOK_TYPES:
-        return [field for field in fields if field not in always]
+        return [field for field in fields if field not in BASIC_FIELDS]
     return []
 
 

@@ -120,7 +120,7 @@ class _ReviewSheet:
         return fields | {name: as_cell(name, value) for name, value in added.items()}
 
     def _widths(self, columns: Iterable[str]) -> str:
-        texts = "source", "target", self._source_column
+        texts = "source", "target", "findings", self._source_column
         settings = []
         for column, name in enumerate(columns, 1):
             width = 60 if any(find_column(text, [name]) for text in texts) else 14

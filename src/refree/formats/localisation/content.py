@@ -140,7 +140,7 @@ def _moved(
     moved = {
         field.name: [move(record, field.side) for record in added[field.name]]
         for field in FIELDS
-        if field.records and added.get(field.name)
+        if field.kind == "records" and added.get(field.name)
     }
     return {**added, **moved}
 

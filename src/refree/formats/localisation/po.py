@@ -1,6 +1,7 @@
 """gettext PO. Each plural form is a row, and gets its scores in a translator's comment."""
 
 import gettext
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -117,6 +118,9 @@ class Catalogue:
         texts = dict(_SCORE_FIELD.findall(next(own, b"").decode(errors="replace")))
         if "flags" in texts:
             texts["flags"] = texts["flags"].replace(",", " ")
+        if "findings" in texts:
+            with suppress(ValueError):
+                texts["findings"] = str(json.loads(texts["findings"]))
         return EarlierScores(texts)
 
     def _rows_of(self, entry: Entry, number: int, header: _Header) -> Iterator[Row]:
@@ -208,6 +212,9 @@ def _as_comment(added: Mapping[str, Any]) -> str:
     texts = as_texts(added)
     if "flags" in texts:
         texts["flags"] = texts["flags"].replace(" ", ",")
+    if "findings" in texts:
+        # The quotes also keep a last backslash from joining the next line to the comment.
+        texts["findings"] = json.dumps(texts["findings"], ensure_ascii=False)
     return " ".join(f"{name}={text}" for name, text in texts.items())
 
 

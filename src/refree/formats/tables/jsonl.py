@@ -1,7 +1,8 @@
 """JSON Lines: one object a line."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import orjson
@@ -43,7 +44,15 @@ def read(
 def write(results: Iterable[Result]) -> Iterator[str]:
     for row, added in results:
         given = row.json or plain_json(row.fields)
-        yield f"{given[:-1]}, {orjson.dumps(added).decode()[1:]}\n" if added else f"{given}\n"
+        yield f"{given[:-1]}, {_added_json(added)[1:]}\n" if added else f"{given}\n"
+
+
+def _added_json(added: Mapping[str, Any]) -> str:
+    try:
+        return orjson.dumps(added).decode()
+    except orjson.JSONEncodeError:
+        # A finding or a span may quote half of a surrogate pair, which orjson refuses.
+        return json.dumps(added, default=asdict)
 
 
 def plain_json(value: Any) -> str:

@@ -121,7 +121,7 @@ def _given_columns(arrow: Any, rows: list[Row]) -> Any:
 def _added_column(arrow: Any, name: str, values: list[Any]) -> Any:
     """Types are stated, since a block may have no value to show them."""
     kind = kind_of_column(name)
-    if kind == "records":
+    if kind in ("records", "findings"):
         return arrow.array([as_cell(name, value) for value in values], arrow.string())
     if kind == "names":
         return arrow.array(values, arrow.list_(arrow.string()))

@@ -9,7 +9,7 @@ import orjson
 from refree.errors import InputError, OutputError
 from refree.formats.estimate_fields import kind_of_column
 from refree.formats.format import tree_format
-from refree.formats.rows import Origin, Row
+from refree.formats.rows import Origin, Row, as_cell
 from refree.records import Segment
 from refree.syntax.trees.conllu import read_sentence
 from refree.syntax.trees.notation import NotationError
@@ -93,8 +93,8 @@ def write(results: Iterable[tuple[Row, Mapping[str, Any]]]) -> Iterator[str]:
 
 
 def _value(name: str, value: Any) -> str:
-    if kind_of_column(name) == "names":
-        return " ".join(value)
+    if kind_of_column(name) in ("names", "findings"):
+        return as_cell(name, value)
     return "" if value is None else orjson.dumps(value).decode()
 
 
