@@ -1,5 +1,6 @@
 """The command line: parse arguments, call the library, print."""
 
+import gc
 import os
 import signal
 import sys
@@ -35,6 +36,8 @@ _MODULES = (
     "triage",
 )
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="refree")
@@ -61,6 +64,8 @@ def main() -> None:
     """
     # Exiting by exception lets partial files and temporary copies of text be removed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    # At Python's default of 700, collecting garbage takes a tenth of a short run.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         commands(prog_name="refree")
     except (RefreeError, OSError) as error:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 import click
 
+import refree
 from refree.cli import options
 from refree.cli.options import option
 
@@ -51,7 +52,6 @@ def takes_data(
 
 
 def _pop_data(given: dict[str, Any], several: bool) -> "Data":
-    from refree.formats.pairing import read_aligned
     from refree.formats.tables.quest import QuestFiles
 
     inputs, sources, translations = map(given.pop, ("inputs", "sources", "translations"))
@@ -63,7 +63,7 @@ def _pop_data(given: dict[str, Any], several: bool) -> "Data":
         return QuestFiles(features, *labels, encoding=given["encoding"])
     if sources and translations:
         # In `-t a.txt b.txt`, the later files arrive as arguments.
-        return read_aligned(
+        return refree.read_aligned(
             sources,
             [*translations, *inputs],
             labels,
