@@ -32,7 +32,7 @@ class Weights(NamedTuple):
     """In standard deviations of the model's labels. experiments/best.py measures them."""
 
     risk: float = 1.0
-    agreement: float = 0.5
+    agreement: float = 1.0
     error: float = 1.0
 
 
