@@ -4,11 +4,13 @@ import pytest
 
 from refree.checks import review
 from refree.checks.check import MODERATE, NO_CAP
+from refree.checks.score_caps import bounded
 from refree.checks.segment import dates, length_limit, numbers, units
 from refree.checks.shared.calendar_names import calendar_names
 from refree.checks.shared.unit_names import unit_names
 from refree.metadata import Metadata
 from refree.records import MAX_CHARACTERS, Segment
+from refree.scale import Scale
 from refree.text.language_tags import parse_tags
 from tests.checks.test_findings import without_brackets
 from tests.helpers import ROOT
@@ -180,6 +182,14 @@ def test_the_longest_segments_are_checked(source, target, flag):
     count = MAX_CHARACTERS // 10
     found = verdict(source * 100 + "x " * count, target * 100 + "y " * count, "en-de")
     assert found.flags == (flag,) and len(found.findings[0].message) < 200
+
+
+def test_a_model_saved_before_a_check_is_not_capped_by_it():
+    found = verdict("Since 1987: 5 mg", "Seither: 5 kg", "en-de")
+    assert found.flags == ("numbers", "units")
+    scale = Scale(0, 100, 50, 20, lower_is_better=False)
+    assert bounded(90, found, scale, ["numbers"]) == 90
+    assert bounded(90, found, scale, ["numbers", "units"]) == 50
 
 
 def test_the_arguments_of_qt_are_no_numbers():

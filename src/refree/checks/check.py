@@ -58,6 +58,8 @@ class Check:
     """False if the flag says nothing against the translation, so a fine copy remains one."""
     changes_meaning: bool = True
     """Whether a fault that caps the score is an error of meaning, and so raises `risk`."""
+    needs_review: bool = True
+    """Whether `triage` never accepts a row with this flag. If False, the score decides."""
     finds_fine_copies: bool = False
     """Whether its rule also yields `FineCopy`, which raises a score."""
     can_be_overruled: bool = True

@@ -32,7 +32,8 @@ def bounded(score: float, verdict: Verdict, scale: Scale, rules: Collection[str]
     """Return the score, lowered to the verdict's ceiling or raised for a fine copy."""
     better, worse = (min, max) if scale.lower_is_better else (max, min)
     if verdict.ceiling < 1:
-        obeyed = any(flag in rules for flag in verdict.flags)
+        # A warning sets no ceiling, so it must not let another check's ceiling apply.
+        obeyed = any(one.flag in rules and one.severity == "error" for one in verdict.findings)
         return worse(score, scale.at(verdict.ceiling)) if obeyed else score
     if is_fine_copy(verdict, rules):
         return better(score, scale.at(_FINE_COPY_FLOOR))

@@ -10,6 +10,7 @@ import numpy as np
 from refree._util.arrays import Array
 from refree._util.keywords import checked_keywords
 from refree._util.progress import bar, note
+from refree.checks import TRANSLATION_CHECKS
 from refree.errors import InputError
 from refree.formats.estimate_fields import BASIC_FIELDS, Field, values_of
 from refree.formats.excel.editing import WORKBOOK_TYPES
@@ -37,7 +38,9 @@ TRAINED_ON = "trained-on.npy"
 
 Ranking = Literal["score", "risk"]
 
-_MILD_FLAGS = frozenset({"repetition", "truncated", "padded", "missing-input"})
+_MILD_FLAGS = frozenset(
+    ["missing-input", *(check.flag for check in TRANSLATION_CHECKS if not check.needs_review)]
+)
 """These leave the decision to the score. A row with any other flag is never accepted."""
 
 

@@ -142,4 +142,5 @@ CHECK = Check(
     ceiling=FAILURE,
     message="the target repeats itself where the source does not",
     find=find,
+    needs_review=False,
 )

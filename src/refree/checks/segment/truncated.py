@@ -21,4 +21,5 @@ CHECK = Check(
     ceiling=FAILURE,
     message="the target is much shorter than the source",
     find=find,
+    needs_review=False,
 )
