@@ -57,6 +57,7 @@ def beside_peers(given: argparse.Namespace) -> None:
         "pretrained": (find_spec("transformers"), "PyTorch and transformers", []),
         "language_model": (find_spec("kenlm"), "the package kenlm", []),
         "selection": (given.fda, "--fda", [f"--peer={given.fda}"]),
+        "check": (given.pofilter, "--pofilter", [f"--peer={given.pofilter}"]),
         "parsing": (parsers, "--evalb, --ccl or --corenlp", parsers),
     }
     for name, (peer, wanted, options) in benchmarks.items():
@@ -71,6 +72,7 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a pattern of cases; `peers` is the last one")
     parser.add_argument("--through", nargs="+", choices=INTERFACES, default=list(INTERFACES))
     parser.add_argument("--fda", help="ai-ku's program")
+    parser.add_argument("--pofilter", help="Translate Toolkit's program")
     parser.add_argument("--evalb")
     parser.add_argument("--ccl", help="Seginer's cclparser")
     parser.add_argument("--corenlp", help="a class path")

@@ -149,6 +149,18 @@ def _with_no_model() -> Iterator[Case]:
         lambda given: ["sample", given.news, "-n", 300],
         lambda given: refree.sample(given.news, 300),
     )
+    # An update of the baseline does all the work of a check, and exits with 0.
+    yield Case(
+        "check",
+        10_000,
+        lambda given: [
+            "check",
+            given.software,
+            "--update-baseline",
+            f"--baseline={given.out}.known",
+        ],
+        lambda given: refree.check(given.software),
+    )
     yield Case(
         "plan",
         100,

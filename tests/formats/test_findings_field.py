@@ -77,7 +77,8 @@ DOCUMENTS = {
     f'<unit id="1"><segment>{UNIT}</segment></unit></file></xliff>',
     "a.tmx": f'<tmx><header srclang="en"/><body><tu><tuv xml:lang="en"><seg>{SOURCE}</seg></tuv>'
     '<tuv xml:lang="de"><seg>Öffne die Seite.</seg></tuv></tu></body></tmx>',
-    "a.po": 'msgid "Open <a href=\\"a&b\\">the page</a>."\nmsgstr "Öffne die Seite."\n',
+    "a.po": 'msgid ""\nmsgstr ""\n\nmsgid "Open <a href=\\"a&b\\">the page</a>."\n'
+    'msgstr "Öffne die Seite."\n',
 }
 
 

@@ -57,7 +57,7 @@ def test_a_workbook_gains_columns_and_keeps_all_else(cli, workbook, caplog):
     assert "earlier scores" in caplog.text
     again = values("again.xlsx", 1)
     assert [row[:7] for row in again] == [row[:7] for row in after]
-    assert not any(cell for row in again[3:] for cell in row[8:])
+    assert not any(row[8] for row in again[3:])
 
 
 def test_sheets_are_chosen_by_their_columns_or_by_name(cli, workbook):
@@ -99,7 +99,7 @@ def test_a_workbook_of_two_jobs_is_filtered_sampled_and_triaged(cli):
     options = "--labelled", "sample.xlsx", "--good", 70, "--risk", 0.1, "-m", "lite"
     cli("triage", "job.xlsx", *options, "-o", "out.xlsx")
     assert values("out.xlsx") == [["Notes"]]
-    assert [row[-1] for row in values("out.xlsx", 2)] == ["accept", False, False]
+    assert [row[6] for row in values("out.xlsx", 2)] == ["accept", False, False]
 
 
 def test_filter_keeps_the_sheets_of_a_workbook_with_no_segments(cli):
@@ -115,7 +115,7 @@ def test_any_job_becomes_a_review_list_in_which_text_stays_text(cli, workbook):
     rows = [*PAIRS[:2], ("我爱你 a-b", "#N/A"), ("_x000A_ \x0b", "-x")]
     refree.score_file(rows, "list.xlsx", "lite")
     sheet = openpyxl.load_workbook("list.xlsx").active
-    assert values("list.xlsx")[0] == [
+    assert values("list.xlsx")[0][:8] == [
         "id",
         "source",
         "target",

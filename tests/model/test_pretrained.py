@@ -207,8 +207,9 @@ def test_the_command_scores_with_base_and_writes_spans_to_every_format(cli):
     assert [row["score"] for row in rows] == [estimate.score for estimate in expected]
     assert {"start", "end", "text", "probability"} == set(rows[5]["spans"][0])
     header, *cells = (line.split("\t") for line in cli("score", JOB, "--spans").splitlines())
-    assert header[-2:] == ["flags", "spans"]
-    assert [json.loads(row[-1]) for row in cells] == [row["spans"] for row in rows]
+    column = header.index("flags") + 1
+    assert header[column] == "spans"
+    assert [json.loads(row[column]) for row in cells] == [row["spans"] for row in rows]
 
 
 def test_a_warm_run_needs_no_network_and_no_torch(lite):

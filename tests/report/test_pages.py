@@ -78,6 +78,13 @@ def test_the_report_lists_the_worst_first_and_works_by_keyboard(page, cli):
     assert page.locator("mark:not(.omitted)").all_inner_texts() == [span.text for span in spans]
 
 
+def test_the_report_shows_each_finding_as_text(page, tmp_path):
+    pair = "Open <b>the page</b> now.", "Öffnen Sie jetzt die Seite."
+    refree.write_report([pair], tmp_path / "r.html", "lite")
+    page.goto((tmp_path / "r.html").as_uri())
+    assert cells(page, "flags") == ["tags\nthe target lacks `<b>`, `</b>`"]
+
+
 def test_the_report_draws_doubtful_brackets(page, cli, parse_model, parse_rows):
     refree.write_report(parse_rows[150:], "r.html", parse_model)
     page.goto(Path("r.html").resolve().as_uri())
