@@ -96,6 +96,9 @@ def test_rows_with_no_score_are_scored_only_by_the_same_model(model, tmp_path, s
     ]
     with pytest.raises(refree.InputError, match="its scores are not this model's"):
         refree.triage(other, LABELLED, model, scored=True, **PROMISE)
+    lowest = [{**row, "score": model.scale.at(0.01)} for row in other]
+    with pytest.raises(refree.InputError, match="its scores are not this model's"):
+        refree.triage(lowest, LABELLED[5:], model, scored=True, **PROMISE)
     other[0]["score"] = 1000
     with pytest.raises(refree.InputError, match="row 1: its score is not on this model's scale"):
         refree.triage(other, LABELLED[5:], model, scored=True, **PROMISE)

@@ -12,6 +12,7 @@ from refree.formats.scored import earlier_estimate, is_lacking, read_scored
 from refree.model.scoring import Scored, Scorer
 
 _ROWS_CONFIRMED = 5
+_SUSPECT_SHARE = 0.1
 _TOLERANCE = 0.005
 """As a share of the scale. Processors round a little differently."""
 _REMEDY = "Give the -m and the options that it was scored with, or leave out --scored."
@@ -72,3 +73,6 @@ class ScoredJob:
         for row, estimate in scored:
             if not scale.lowest - margin <= (estimate.score or 0) <= scale.highest + margin:
                 raise InputError(f"{row.place}: its score is not on this model's scale. {_REMEDY}")
+        # So low a job is more likely on another scale, as HTER or 1 to 5 is against 0 to 100.
+        if all(scale.share(estimate.score or 0) < _SUSPECT_SHARE for _, estimate in scored):
+            self._confirm_job()
