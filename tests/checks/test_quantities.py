@@ -92,6 +92,7 @@ def test_a_changed_quantity_is_an_error_with_its_places(langs, source, target, f
     ("langs", "source", "target"),
     [
         ("en-de", "Delete the 3 files?", "Die Dateien löschen?"),
+        ("de-en", "Es sind 999999999999999 Trillionen.", "There are very many."),
         ("en-de", "It changed by -5%.", "Es sank um 5 %."),
         ("en-de", "It costs $50.", "Es kostet 45 €."),
         ("en-de", "It weighs 5 kg.", "Es wiegt 5 km."),

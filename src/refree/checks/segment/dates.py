@@ -8,6 +8,7 @@ from refree.checks.batch import Batch
 from refree.checks.check import MODERATE, NO_CAP, Check, Fault, difference
 from refree.checks.shared.calendar_names import CalendarNames, Day, Kind, Mention, calendar_names
 from refree.checks.shared.text_languages import tags_of_texts
+from refree.text.offsets import Range
 
 _SMALL_NUMBER = re.compile(r"(?<!\d)\d\d?(?!\d)")
 
@@ -37,14 +38,16 @@ def find(batch: Batch) -> Iterator[Fault]:
         found = _Side(target, target_names, target_names.mentions_in(target))
         for kind in get_args(Kind):
             # A name that is only lost may be there in a form or a calendar that CLDR lacks.
-            if (added := _unmatched(kind, found, expected)) and (
-                lost := _unmatched(kind, expected, found)
-            ):
+            added = _unmatched(kind, found, expected)
+            lost = _unmatched(kind, expected, found) if added else []
+            if lost:
                 is_sure = len(lost) == len(added) and any(one.is_exact for one in lost + added)
-                places = ([(one.start, one.end) for one in side] for side in (lost, added))
-                yield difference(
-                    row, (source, target), *places, ceiling=None if is_sure else NO_CAP
-                )
+                ceiling = MODERATE if is_sure else NO_CAP
+                yield difference(row, (source, target), _places(lost), _places(added), ceiling)
+
+
+def _places(mentions: list[Mention]) -> list[Range]:
+    return [(mention.start, mention.end) for mention in mentions]
 
 
 def _unmatched(kind: Kind, side: _Side, other: _Side) -> list[Mention]:

@@ -33,6 +33,7 @@ _SPELLABLE = 100
 # Up to here, a number may hide in an article, a dual or a word such as "both".
 _IMPLICIT = 2
 _MONTHS = 12
+# In characters, between a number and its unit.
 _NEAR = 25
 # With more numbers than this, no explanation is sought for each.
 _MOST_EXPLAINED = 100
@@ -124,14 +125,15 @@ def _left_over(side: _Side, other: _Side) -> list[Numeral]:
     free = list(other.numerals)
     left = []
     for numeral in side.numerals:
-        twins = (
-            one for one in free if one.values & numeral.values or one.parts == numeral.parts != ()
-        )
-        if twin := next(twins, None):
+        if twin := next((one for one in free if _are_same(one, numeral)), None):
             free.remove(twin)
         else:
             left.append(numeral)
     return left
+
+
+def _are_same(one: Numeral, other: Numeral) -> bool:
+    return bool(one.values & other.values or (one.parts and one.parts == other.parts))
 
 
 def _is_scaled(numeral: Numeral, side: _Side, other: _Side) -> bool:

@@ -21,6 +21,8 @@ _VARIANTS = {
     "sr": ("sr-Latn", "hr"),
 }
 LANGUAGES_CACHED = 256
+# Far past this, the speller's arithmetic fails.
+_LARGEST_SPELLED = 10**15
 
 
 def folded(text: str) -> str:
@@ -50,6 +52,8 @@ def spellings(number: int, tag: str) -> frozenset[str]:
     from unicode_rbnf import FormatPurpose
     from unicode_rbnf.engine import RbnfError
 
+    if abs(number) > _LARGEST_SPELLED:
+        return frozenset()
     words = set[str]()
     for speller in _spellers(tag):
         for purpose in (FormatPurpose.CARDINAL, FormatPurpose.ORDINAL):

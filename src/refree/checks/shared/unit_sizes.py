@@ -6,7 +6,7 @@ from math import isclose
 Units = frozenset[str]
 """All that a name may mean: "pound" is `mass-pound` and `currency-GBP`, among others."""
 
-_METRIC = {
+_METRIC: dict[str, dict[str, float]] = {
     "length": {
         "kilometer": 1e3, "meter": 1, "decimeter": 0.1, "centimeter": 0.01, "millimeter": 1e-3,
         "micrometer": 1e-6, "nanometer": 1e-9,
@@ -35,7 +35,7 @@ _METRIC = {
     "concentr": {"percent": 0.01, "permille": 1e-3},
     "temperature": {"celsius": 1, "fahrenheit": 5 / 9},
 }  # fmt: skip
-_CUSTOMARY = {
+_CUSTOMARY: dict[str, dict[str, float]] = {
     "length": {
         "mile": 1609.3, "nautical-mile": 1852, "yard": 0.9144, "foot": 0.3048, "inch": 0.0254,
     },
