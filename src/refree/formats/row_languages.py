@@ -70,6 +70,7 @@ class RowLanguages:
             note(message)
 
 
+@lru_cache(maxsize=256)
 def _merged(own: str, given: str) -> str | None:
     """Return the more specific of two tags; None if they contradict each other."""
     if own and given and closeness(own, given) is None:

@@ -102,7 +102,9 @@ class Job:
             if segment.too_long:
                 row.skip = TOO_LONG
                 segment = reading.segment(row)
-            texts = [row.text(name) for name in reading.text_columns if row.has(name)]
+            texts = [segment.source, segment.target]
+            if (row.skip or row.masked) and reading.has_text and reading.has_texts(row):
+                texts = [row.text(name) for name in reading.text_columns]
             yield row, segment, _entry_of(row, segment, texts, part)
 
     def _place_of(self, index: int) -> str:
@@ -111,7 +113,7 @@ class Job:
 
 
 def _entry_of(row: Row, segment: Segment, texts: list[str], part: Part) -> Entry:
-    source, target = texts if len(texts) == 2 else (segment.source, segment.target)
+    source, target = texts
     file, sheet = row.origin.name, ""
     if row.origin.format == "xlsx":
         file, _, sheet = file.rpartition(", sheet ")
