@@ -38,6 +38,16 @@ def test_only_changed_segments_of_changed_files_are_checked(commit):
     assert (result.files, result.segments, result.unreadable) == (1, 1, [])
 
 
+def test_a_changed_segment_is_compared_with_the_unchanged_ones(commit):
+    write("job.tsv", "source\ttarget\n" + "{}\t{}\n".format(*GOOD) * 2)
+    commit()
+    with Path("job.tsv").open("a", encoding="utf-8") as table:
+        table.write(f"{GOOD[0]}\tSichern Sie die Datei, bevor Sie gehen.\n")
+    assert found(refree.check("job.tsv", since="HEAD")) == [
+        ("job.tsv", 4, "inconsistent-translation")
+    ]
+
+
 def test_untracked_and_ignored_files_are_new(commit):
     write(".gitignore", "built.po\n")
     commit()

@@ -5,7 +5,7 @@ would bury the other flags of a crawled corpus if every estimate had them.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from importlib import import_module
 
 from refree.checks.job.check import Job, JobCheck
@@ -36,6 +36,7 @@ def review_job(
     *,
     checks: Sequence[JobCheck] = JOB_CHECKS,
     languages: Tags | None = None,
+    only: Container[int] | None = None,
 ) -> dict[int, tuple[Finding, ...]]:
     """Return the findings of the segments that have any, by their index.
 
@@ -45,6 +46,8 @@ def review_job(
         Names the segment at an index, as in `de.po:12`, for the messages of other segments.
     languages
         The tags of the segments that have none of their own.
+    only
+        The indexes to report on, if not all. The other segments still serve for comparison.
     """
     indexes_by_tags = defaultdict(list)
     for index, segment in enumerate(segments):
@@ -52,7 +55,10 @@ def review_job(
             indexes_by_tags[segment.languages or languages].append(index)
     findings = defaultdict[int, list[Finding]](list)
     for tags, indexes in indexes_by_tags.items():
-        job = Job([segments[index] for index in indexes], tags, indexes, place_of)
+        wanted = None
+        if only is not None:
+            wanted = [row for row, index in enumerate(indexes) if index in only]
+        job = Job([segments[index] for index in indexes], tags, indexes, place_of, wanted)
         for check in checks:
             for fault in check.find(job):
                 segment = job.segments[fault.row]
@@ -62,7 +68,9 @@ def review_job(
                 )
                 finding = Finding(check.flag, check.severity, fault.message, *places)
                 findings[indexes[fault.row]].append(finding)
-    return {index: tuple(findings[index]) for index in sorted(findings)}
+    return {
+        index: tuple(findings[index]) for index in sorted(findings) if only is None or index in only
+    }
 
 
 def _excerpts(text: str, ranges: Sequence[Range]) -> tuple[Excerpt, ...]:

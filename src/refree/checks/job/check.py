@@ -19,7 +19,10 @@ class Job:
         tags: Tags | None,
         indexes: Sequence[int],
         place_of: Callable[[int], str],
+        wanted: Sequence[int] | None = None,
     ) -> None:
+        self.wanted = wanted
+        """The rows whose faults are asked for, if not all are. A rule may pass over the others."""
         self.segments = segments
         self.sources = [segment.source for segment in segments]
         self.targets = [segment.target for segment in segments]

@@ -44,7 +44,10 @@ def find(job: Job) -> Iterator[Fault]:
     # Without the marks of access keys.
     targets = [target.lower().replace("&", "").replace("_", "") for target in job.targets]
     blamed = set()
+    wanted = None if job.wanted is None else set(job.wanted)
     for term, rows in _rows_by_term(job).items():
+        if wanted is not None and wanted.isdisjoint(rows):
+            continue
         usual = _usual_translation(rows, targets)
         if not usual or not usual.lacking or not _is_specific(usual.stem, rows, targets):
             continue

@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 
 from refree._util.progress import without_notes
 from refree.checks.job import review_job
 from refree.checks.row_flags import finding_of
 from refree.errors import InputError
 from refree.formats.inputs import TOO_LONG
+from refree.formats.reading import Reading
 from refree.formats.rows import Row
 from refree.records import Finding, Segment
 from refree.workflows.check.git import History
-from refree.workflows.check.parts import Part
+from refree.workflows.check.parts import Contents, Part
 from refree.workflows.check.results import Entry, Problem, Unreadable
 from refree.workflows.check.review import Reviewer
 
@@ -55,7 +56,7 @@ class Job:
         """Yield each segment's own findings, and then those of the checks of the whole job."""
         of_job = {}
         if self._findings and self._reviewer.reads_translations:
-            of_job = review_job(self._segments, self._place_of)
+            of_job = review_job(self._segments, self._place_of, only=self._findings)
         for index, findings in self._findings.items():
             for finding in (*findings, *of_job.get(index, ())):
                 yield Problem(self._entries[index], finding)
@@ -64,12 +65,14 @@ class Job:
         entries: list[Entry] = []
         segments: list[Segment] = []
         changed: dict[int, tuple[Row, Segment]] = {}
-        for row, segment, entry in self._read(part.rows(self._reviewer, None), part):
+        for row, entry in self._read(part, None):
             if row.skip in _UNREADABLE:
                 message = f"{row.place}: {finding_of(row.skip).message}. Correct it."
                 self.unreadable.append(Unreadable(entry.file, entry.line, message))
                 continue
-            if earlier and earlier[state := _state_of(row, entry)]:
+            state = _state_of(row, entry) if earlier else None
+            segment = _segment_of(row, self._reviewer.reading)
+            if earlier.get(state):
                 earlier[state] -= 1
             else:
                 changed[len(self._entries) + len(entries)] = row, segment
@@ -88,36 +91,39 @@ class Job:
         contents = {file: self._history.content(file) for file in part.files}
         try:
             with without_notes():
-                earlier = self._read(part.rows(self._reviewer, contents), part)
-                return Counter(_state_of(row, entry) for row, _, entry in earlier)
+                return Counter(_state_of(row, entry) for row, entry in self._read(part, contents))
         except InputError:
             return Counter()
 
-    def _read(self, rows: Iterable[Row], part: Part) -> Iterator[tuple[Row, Segment, Entry]]:
-        reading = self._reviewer.reading
-        for row in rows:
-            if row.skip in _NOTHING_TO_CHECK:
-                continue
-            segment = reading.segment(row)
-            if segment.too_long:
-                row.skip = TOO_LONG
-                segment = reading.segment(row)
-            texts = [segment.source, segment.target]
-            if (row.skip or row.masked) and reading.has_text and reading.has_texts(row):
-                texts = [row.text(name) for name in reading.text_columns]
-            yield row, segment, _entry_of(row, segment, texts, part)
+    def _read(self, part: Part, contents: Contents | None) -> Iterator[tuple[Row, Entry]]:
+        for row in part.rows(self._reviewer, contents):
+            if row.skip not in _NOTHING_TO_CHECK:
+                yield row, _entry_of(row, self._reviewer.reading, part)
 
     def _place_of(self, index: int) -> str:
         entry = self._entries[index]
         return f"{entry.file}:{entry.line}" if entry.file else f"row {entry.line}"
 
 
-def _entry_of(row: Row, segment: Segment, texts: list[str], part: Part) -> Entry:
-    source, target = texts
+def _segment_of(row: Row, reading: Reading) -> Segment:
+    """A row that is too long is skipped from here on."""
+    segment = reading.segment(row)
+    if segment.too_long:
+        row.skip = TOO_LONG
+        return reading.segment(row)
+    return segment
+
+
+def _entry_of(row: Row, reading: Reading, part: Part) -> Entry:
+    source, target = "", ""
+    if row.segment is not None:
+        source, target = row.segment.source, row.segment.parse or ""
+    elif reading.has_text and (not row.skip or reading.has_texts(row)):
+        source, target = row.text(reading.source_column), row.text(reading.target_column)
     file, sheet = row.origin.name, ""
     if row.origin.format == "xlsx":
         file, _, sheet = file.rpartition(", sheet ")
-    tags = row.languages if row.languages and row.languages[1] else segment.languages
+    tags = row.languages if row.languages and row.languages[1] else reading.segment(row).languages
     return Entry(
         file if part.names or row.origin.unit in ("line", "paragraph") else "",
         row.line,
