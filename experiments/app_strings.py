@@ -206,6 +206,9 @@ def main() -> None:
             }
             recall[f"{group}: {kind}"].update(counts)
             recall[f"all {group}"].update(counts)
+    if not options.pofilter:
+        for row in (*alarms.values(), *recall.values()):
+            del row["pofilter"]
     print(table(alarms, "strings", 2), table(recall, "planted", 1), sep="\n\n")
     if options.errors:
         lines = (json.dumps(error, ensure_ascii=False) + "\n" for error in errors)

@@ -45,6 +45,7 @@ def finding(syntax, source, target, plural=None, langs="en-de"):
         ("", "{n, plural, one {{counter} cat} other {{counter} cats}}", "{counter}匹"),
         ("", "The :attribute is :size", ":Attribute は:sizeです"),
         ("", "Size: %dx%d in %smin%s", "Größe: %dx%d in %sMin.%s"),
+        ("", "{0} No files|[1,*] :count files", ":count файл|:count файла"),
         ("", "%sRead more%s", "%sWeiterlesen%s"),
         ("", "{n}% done", "%{n} bitti"),
         ("", "It costs $1 or $2.50", "Es kostet 1 $ oder 2,50 $"),
@@ -83,6 +84,7 @@ def test_what_a_syntax_allows(syntax, source, target):
         ("", FILES, "{x, plural, other {{n} Dateien}}", "the target adds `{x, plural`"),
         ("", GENDER, "{g, select, Frau {{n}} other {{n}}}", "`female` became `Frau`"),
         ("", GENDER, "{g, select, female {Ihre} other {{n}}}", "the branch `female` lacks `#`"),
+        ("", "Can''t open {0}", "Impossible d'ouvrir {0}", "the target lacks `{0}`"),
         ("", "$1 sent $2", "Gesendet", "the target lacks `$1`, `$2`"),
         ("", "Saved %title", "%titel gespeichert", "`%title` became `%titel`"),
         ("", "Read %<PRIu64>", "Gelesen", "the target lacks `%<PRIu64>`"),
@@ -129,6 +131,12 @@ def test_a_branch_drops_its_number_only_where_it_serves_one():
 def test_a_plural_form_may_follow_any_form_of_the_source(is_single, target, message):
     forms = "A file by %{name}", "%{count} files by %{name}"
     assert finding("rails", forms[0], target, PluralForm("one", is_single, forms)) == message
+
+
+@pytest.mark.parametrize(("langs", "severity"), [("en-pl", "warning"), ("en-cs", "error")])
+def test_a_form_that_only_fractions_have_may_go_unused(langs, severity):
+    plural = PluralForm("other", False, ("{ $n } files",))
+    assert finding("fluent", "{ $n } files", "Nic", plural, langs).startswith(severity)
 
 
 def test_any_text_gets_findings_that_point_into_it():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from refree.checks.check import NO_CAP, Fault, quoted
 from refree.checks.placeholders.icu_syntax import PLURAL_TYPES, Argument, Branch, parse
@@ -21,6 +22,8 @@ BRANCHING = re.compile(r"\{\s*+[\w.-]++\s*+,\s*+(?:plural|selectordinal|select|c
 _ICU_QUOTED = re.compile(r"''|'[{}](?:[^']|'')*+'?")
 _JAVA_QUOTED = re.compile(r"'[^']*+'?")
 _ELISION = re.compile(r"(?<=\w)'\{[^{}]{0,60}\}?")
+# Of a message's choices, and of each one's branches, which keeps the time linear.
+_MOST_COMPARED = 12
 _BRACE = re.compile(r"(?<=\{)[^{}]*+|[{}]")
 
 
@@ -78,8 +81,8 @@ def _compare_arguments(
         yield pair.difference(places(lost), [one.place for one in added], ceiling)
         return
     outside = _shown(found, into_branches=False)
-    for argument in _all(found):
-        if argument.branches and (original := originals.get(argument.name)):
+    for argument in islice((one for one in _all(found) if one.branches), _MOST_COMPARED):
+        if original := originals.get(argument.name):
             yield from _compare_branches(pair, original, argument, outside)
 
 
@@ -99,7 +102,7 @@ def _compare_branches(
         ]
         if unknown and unused:
             yield pair.difference(unused, unknown)
-    for key, branch in argument.branches.items():
+    for key, branch in islice(argument.branches.items(), _MOST_COMPARED):
         if key.startswith("=") and key not in original.branches:
             continue
         model = original.branches.get(key) or original.branches["other"]

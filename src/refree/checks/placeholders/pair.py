@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from refree.checks.check import NO_CAP, Fault, difference, quoted
+from refree.formats.keyed.plurals import plural_rule
 from refree.metadata import PluralForm, Syntax
 from refree.text.offsets import Range
 
@@ -123,12 +124,20 @@ def _compare_plural_form(
         # The program has the number. Whether it passes it as this argument is not known.
         is_likely = added[0].is_number or "fluent" in pair.syntaxes
         yield pair.difference([], places(added), NO_CAP if is_likely else ceiling)
+    elif not added and is_the_number(lost, own + general) and _is_for_fractions(pair):
+        yield pair.difference(places(lost), [], NO_CAP)
     elif lost or added:
         yield pair.difference(places(lost), places(added), ceiling)
     elif may_be_number and not is_single:
         number = quoted(pair.sources[-1][start:end] for start, end in places(missing))
         message = f"the target lacks {number}, though its plural form serves many numbers"
         yield Fault(pair.row, message, ceiling=ceiling)
+
+
+def _is_for_fractions(pair: Pair) -> bool:
+    """In Polish and Russian no whole number is `other`, so most programs never show that form."""
+    is_other = pair.plural is not None and pair.plural.category == "other"
+    return is_other and not plural_rule(pair.language).numbers_of("other")
 
 
 def is_the_number(some: Sequence[Placeholder], among: Sequence[Placeholder]) -> bool:

@@ -142,6 +142,7 @@ def compare_qt(pair: Pair) -> Iterator[Fault]:
     if arguments:
         yield from compare(pair, parse)
     else:
+        # With no argument to fill in, `%50` can only be a percentage.
         yield from compare(pair, lambda text: [one for one in parse(text) if len(one.name) == 1])
     pair.blank(_QT)
 

@@ -19,6 +19,10 @@ _TOKEN = re.compile(
 )
 # Where `:name` or `@name` may begin.
 _SIGN_BEFORE_NAME = re.compile(r"[:@](?<!\w.)[A-Za-z]")
+# Only Java's MessageFormat doubles the apostrophe in a word.
+_JAVA_APOSTROPHE = re.compile(r"\w''\w")
+# The numbers that a form serves in Symfony and Laravel: "{0} No files|{1} One file".
+_INTERVAL = re.compile(r"(?:^|\|) ?\{\d[\d, ]{0,20}\}")
 
 
 def find(batch: Batch) -> Iterator[Fault]:
@@ -39,7 +43,7 @@ def _is_plainly_right(source: str, target: str, metadata: Metadata) -> bool:
     tokens = _TOKEN.findall(source)
     if tokens != _TOKEN.findall(target) or 1 in map(len, tokens):
         return False
-    if "'" in target and ("'{" in target or "java" in metadata.syntaxes):
+    if "'" in target and ("'{" in target or "java" in metadata.syntaxes or "''" in source):
         return False
     return not metadata.plural or tokens == _TOKEN.findall(metadata.plural.source_forms[-1])
 
@@ -77,6 +81,10 @@ def _half_placeholder(row: int, source: str, target: str, metadata: Metadata) ->
 
 
 def _compare_braces(pair: Pair) -> Iterator[Fault]:
+    if not pair.syntaxes and _JAVA_APOSTROPHE.search(pair.source) and "{0" in pair.source:
+        pair.syntaxes = ("java",)
+    if "|" in pair.source and ("%count%" in pair.source or ":count" in pair.source):
+        pair.blank(_INTERVAL)
     syntaxes = pair.syntaxes
     if "fluent" in syntaxes:
         yield from braces.compare_fluent(pair)
