@@ -9,10 +9,8 @@ from refree.checks.check import MODERATE, NO_CAP, Check, Fault, difference
 from refree.checks.shared.literals import is_statement, without_language
 from refree.text.offsets import Range
 
-# Most sentences have none of these, and are read no further.
-_SIGN = re.compile(
-    r"[/@`_(.-](?:(?<=[/@`_])|(?<=\()\)|(?<=\]\()|(?<=\.)[a-z]|(?<=-)(?<!\w-)[-A-Za-z])"
-)
+_INNER_DOT = re.compile(r"\.[a-z]")
+_OPENING_DASH = re.compile(r"-(?<!\w-)[-A-Za-z]")
 
 _EXTENSIONS = (
     "bat cfg conf csv dll docx? exe gz html? ini jpe?g js json log md pdf php png py rb sh sql "
@@ -57,8 +55,15 @@ class _Literal(NamedTuple):
 
 def find(batch: Batch) -> Iterator[Fault]:
     for row, source, target in batch.pairs():
-        if _SIGN.search(source) and (expected := _literals(source)):
+        if _may_have_literals(source) and (expected := _literals(source)):
             yield from _compare(row, source, target, expected)
+
+
+def _may_have_literals(text: str) -> bool:
+    """Most sentences have none, and these searches are far quicker than one pattern for all."""
+    if "/" in text or "@" in text or "_" in text or "`" in text or "()" in text or "](" in text:
+        return True
+    return bool(_INNER_DOT.search(text) or ("-" in text and _OPENING_DASH.search(text)))
 
 
 def _literals(text: str) -> list[_Literal]:

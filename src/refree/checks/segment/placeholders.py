@@ -17,6 +17,10 @@ _TOKEN = re.compile(
     r"|[%${}@]|:(?=[A-Za-z])",
     re.ASCII,
 )
+# A sign that is not plainly that of a percentage or a price.
+_NOT_PROSE = re.compile(
+    r"[{}%$](?:(?<=[{}])|(?<=%)(?![\s,;)]|\.(?![\d*])|$)|(?<=\$)(?!\s|\d[\d.,]\d))"
+)
 # Where `:name` or `@name` may begin.
 _SIGN_BEFORE_NAME = re.compile(r"[:@](?<!\w.)[A-Za-z]")
 # Only Java's MessageFormat doubles the apostrophe in a word.
@@ -32,6 +36,9 @@ def find(batch: Batch) -> Iterator[Fault]:
         metadata = batch.segments[row].metadata
         may_have_names = (":" in source or "@" in source) and _SIGN_BEFORE_NAME.search(source)
         if not (row in with_markup or metadata.plural or may_have_names):
+            continue
+        is_undeclared = not (metadata.syntaxes or metadata.plural or may_have_names)
+        if is_undeclared and not (_NOT_PROSE.search(source) or _NOT_PROSE.search(target)):
             continue
         if not _is_plainly_right(source, target, metadata):
             pair = Pair(row, source, target, metadata.syntaxes, metadata.plural, language)
