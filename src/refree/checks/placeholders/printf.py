@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 
 from refree.checks.check import NO_CAP, Fault, quoted
@@ -145,8 +146,9 @@ DIALECTS: dict[Syntax, Dialect] = {
 def compare_declared(pair: Pair, syntax: Syntax) -> Iterator[Fault]:
     """Some formats declare a syntax for all entries, even those that are never formatted."""
     dialect = DIALECTS[syntax]
+    parse = cache(dialect.parse)
     try:
-        forms = [dialect.parse(source) for source in pair.sources]
+        forms = [parse(source) for source in pair.sources]
     except Malformed:
         return
     # Else "100% sure" would hold `% s`.
@@ -155,8 +157,8 @@ def compare_declared(pair: Pair, syntax: Syntax) -> Iterator[Fault]:
     if syntax == "python" and pair.plural and any(one.name.isdecimal() for one in forms[-1]):
         # Python raises an error unless every value of a tuple is used.
         pair.plural = pair.plural._replace(is_single_number=False)
-    faults = list(_compare(pair, dialect.parse))
-    yield from faults or (_skipped_argument(pair, dialect) if syntax == "c" else ())
+    faults = list(_compare(pair, parse))
+    yield from faults or (_skipped_argument(pair, parse) if syntax == "c" else ())
     pair.blank(dialect.directive)
 
 
@@ -164,9 +166,9 @@ def _is_formatted(text: str, dialect: Dialect) -> bool:
     return any(" " not in match[0] for match in dialect.directive.finditer(text))
 
 
-def _skipped_argument(pair: Pair, dialect: Dialect) -> Iterator[Fault]:
+def _skipped_argument(pair: Pair, parse: Parser) -> Iterator[Fault]:
     """C cannot find an argument unless it is told the types of those before it."""
-    found = dialect.parse(pair.target)
+    found = parse(pair.target)
     positions = {int(one.name) for one in found}
     if found and max(positions) > len(positions):
         last = max(found, key=lambda one: int(one.name))
