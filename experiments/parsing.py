@@ -18,7 +18,7 @@ from tabulate import tabulate
 import refree
 from experiments.checkpoints import kept
 from experiments.parses import Output, Rows
-from refree.features.parsed import ParseBatch
+from refree.features.parse_batch import ParseBatch
 from refree.formats.treebanks.parses import ParseReading
 from refree.metrics.gold import Gold
 from refree.metrics.parse_scores import score_parses

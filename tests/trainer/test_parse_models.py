@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import refree
-from refree.features.parsed import UNIT_MODEL
+from refree.features.parse_batch import UNIT_MODEL
 from refree.learning.totals import Tally, TotalError
 from refree.model.parser import Parser
 from refree.model.recipes import load_recipe

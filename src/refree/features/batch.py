@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar, cast
 import numpy as np
 
 from refree._util.arrays import Array
-from refree.features.parsed import ParseBatch
+from refree.features.parse_batch import ParseBatch
 from refree.neural.predictions import Predictions
 from refree.records import SIDES, Segment, Side, Translation
 from refree.resources.index import Index

@@ -5,7 +5,7 @@ import numpy as np
 from refree._util.arrays import Array
 from refree._util.progress import bar
 from refree._util.threads import map_in_order
-from refree.features.parsed import UNIT_FEATURE_SOURCES, UNIT_MODEL, ParseBatch
+from refree.features.parse_batch import UNIT_FEATURE_SOURCES, UNIT_MODEL, ParseBatch
 from refree.learning.boosting import can_boost
 from refree.learning.splits import assign_folds
 from refree.learning.units import UnitModel

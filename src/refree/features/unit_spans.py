@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refree.features.parsed import ParseBatch
+from refree.features.parse_batch import ParseBatch
 from refree.records import Arc, Bracket, Span
 from refree.syntax.trees.arcs import Arcs
 

@@ -3,7 +3,7 @@
 from refree._util.schema import check_type, require
 from refree.errors import ModelError
 from refree.features.extractor import Extractor, usable_parts
-from refree.features.parsed import UNIT_MODEL
+from refree.features.parse_batch import UNIT_MODEL
 from refree.learning.estimator import Estimator
 from refree.model.resources import RESOURCES
 from refree.records import SECOND_PARSE, SIDES

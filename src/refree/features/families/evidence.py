@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, Part
-from refree.features.parsed import UNIT_FEATURE_SOURCES
+from refree.features.parse_batch import UNIT_FEATURE_SOURCES
 from refree.records import PARSE
 from refree.resources.annotation_scheme import SCHEME
 

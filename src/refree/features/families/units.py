@@ -6,7 +6,7 @@ import numpy as np
 
 from refree.features.batch import Batch
 from refree.features.family import Column, Family, Part
-from refree.features.parsed import UNIT_FEATURE_SOURCES, UNIT_MODEL
+from refree.features.parse_batch import UNIT_FEATURE_SOURCES, UNIT_MODEL
 from refree.records import PARSE
 from refree.resources.annotation_scheme import SCHEME
 
