@@ -25,12 +25,12 @@ def entry(number: int, source: str, target: str) -> str:
     return f'\nmsgctxt "{number}"\nmsgid {msgid}\nmsgstr {msgstr}\n'
 
 
-def write_catalogues(folder: Path, strings: int) -> None:
+def write_catalogues(folder: Path, files: int, strings: int) -> None:
     rows = datasets.rows("qe/autodesk/en-es.train")
     pairs = cycle([(row["source"], row["post_edit"]) for row in rows])
     folder.mkdir()
-    for index in range(FILES):
-        own = islice(pairs, strings // FILES)
+    for index in range(files):
+        own = islice(pairs, strings // files)
         entries = "".join(entry(number, *pair) for number, pair in enumerate(own))
         (folder / f"catalogue{index}.po").write_text(HEADER + entries, "utf-8")
 
@@ -64,13 +64,15 @@ def main() -> None:
     use_cores(1)
     with tempfile.TemporaryDirectory() as work:
         folder = Path(work, "po")
-        write_catalogues(folder, given.strings)
+        write_catalogues(folder, FILES, given.strings)
         changed = folder / "catalogue0.po"
         commit_and_change(folder, changed)
         check = [*REFREE, "check", "--rules-only"]
-        print(f"refree, one file: {cpu_seconds([*check, changed], 3):.2f} s")
+        write_catalogues(small := Path(work, "small"), 1, 1000)
+        print(f"refree, a file of 1,000 strings: {cpu_seconds([*check, small], 3):.2f} s")
+        print(f"refree, one file of {FILES}: {cpu_seconds([*check, changed], 3):.2f} s")
         since = [*check, folder, "--since", "HEAD"]
-        print(f"refree, one changed file of {FILES}: {cpu_seconds(since, 3):.2f} s")
+        print(f"refree, one changed string, with --since: {cpu_seconds(since, 3):.2f} s")
         print(f"refree, {given.strings:,} strings: {cpu_seconds([*check, folder]):.2f} s")
         if given.peer:
             peer = [given.peer, "--progress=none", "--language=es", folder, Path(work, "found")]

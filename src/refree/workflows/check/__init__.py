@@ -1,5 +1,6 @@
 """Check translations, and fail on errors: a gate for CI and for commits."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
@@ -33,7 +34,7 @@ def check(
     model: "Model | PathLike | None" = None,
     *,
     sources: PathLike | None = None,
-    translations: Sequence[PathLike] = (),
+    translations: Sequence[PathLike] | PathLike = (),
     max_risk: float | None = None,
     min_score: float | None = None,
     max_score: float | None = None,
@@ -135,12 +136,13 @@ def _baseline(path: PathLike | None, for_update: bool) -> Baseline | None:
 def _parts(
     data: Any,
     sources: PathLike | None,
-    translations: Sequence[PathLike],
+    translations: Sequence[PathLike] | PathLike,
     settings: Settings,
     reviewer: Reviewer,
 ) -> list[Part]:
     if sources and translations and data is None:
-        parts = aligned_parts(sources, translations, reviewer.reading)
+        targets = [translations] if isinstance(translations, str | os.PathLike) else translations
+        parts = aligned_parts(sources, targets, reviewer)
     elif sources or translations or (data is None and not settings.inputs):
         raise InputError(
             "give files or folders to check, or else both -s and -t. The setting `inputs` can "

@@ -93,8 +93,9 @@ def parts_of(data: Any, reading: Reading) -> list[Part]:
 
 
 def aligned_parts(
-    sources: PathLike, translations: Sequence[PathLike], reading: Reading
+    sources: PathLike, translations: Sequence[PathLike], reviewer: Reviewer
 ) -> list[Part]:
+    reading = reviewer.reading
     format = reading.format or extension_of(sources)
     if format in KEYED_FORMATS:
         pairs = checked_pairs(sources, translations, replace(reading, format=format))
@@ -102,10 +103,16 @@ def aligned_parts(
 
     def data_from(paths: Sequence[PathLike]) -> Data:
         return read_aligned(
-            paths[0], paths[1:], encoding=reading.encoding, format=format, langs=reading.langs
+            paths[0],
+            paths[1:],
+            encoding=reading.encoding,
+            format=format,
+            langs=reading.langs,
+            source_lang=reading.source_lang,
         )
 
-    groups = [translations] if _is_read_once(sources) else [[path] for path in translations]
+    is_one_part = reviewer.uses_alternatives or _is_read_once(sources)
+    groups = [translations] if is_one_part else [[path] for path in translations]
     return [_PlainPart(list(map(name_of, own)), [sources, *own], data_from) for own in groups]
 
 

@@ -34,6 +34,8 @@ class Reviewer(Protocol):
     reading: Reading
     reads_translations: bool
     """If not, the checks of a whole job do not apply."""
+    uses_alternatives: bool
+    """Whether it judges a translation beside the others of its source."""
 
     def read(self, data: Data) -> Iterator[Row]: ...
 
@@ -45,6 +47,7 @@ class RuleReviewer:
     """Imports none of the code that models need, which takes longer than checking a file."""
 
     reads_translations = True
+    uses_alternatives = False
 
     def __init__(self, options: CheckingOptions) -> None:
         self.reading = Reading.of(options)
@@ -78,6 +81,7 @@ class ModelReviewer:
         thresholds.check_against(self._scorer)
         self.reading = self._scorer.reading
         self.reads_translations = self._scorer.task.checks == TRANSLATION_CHECKS
+        self.uses_alternatives = self._scorer.model.extractor.uses_alternatives
 
     def read(self, data: Data) -> Iterator[Row]:
         return self._scorer.read(data)
