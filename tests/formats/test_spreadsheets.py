@@ -171,4 +171,4 @@ def test_parquet_keeps_its_columns_and_their_types(cli):
 def test_bicleaners_columns_get_scores_and_no_header(cli):
     line = 'url\turl\t"Good morning.\tGuten Morgen.'
     printed = cli("score", "-", "--scol", 3, "--tcol", 4, "-m", "lite", stdin=f"{line}\n{line}\n")
-    assert [row.rsplit("\t", 4)[0] for row in printed.splitlines()] == [line, line]
+    assert [row.split("\t")[:4] for row in printed.splitlines()] == [line.split("\t")] * 2

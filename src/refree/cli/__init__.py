@@ -1,5 +1,6 @@
 """The command line: parse arguments, call the library, print."""
 
+import atexit
 import gc
 import os
 import signal
@@ -66,6 +67,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     # At Python's default of 700, collecting garbage takes a tenth of a short run.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # This skips the last collection, whose only effect is to delay the exit.
+    atexit.register(gc.freeze)
     try:
         commands(prog_name="refree")
     except (RefreeError, OSError) as error:

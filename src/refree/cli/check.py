@@ -1,6 +1,5 @@
 """`refree check`."""
 
-import atexit
 import gc
 import logging
 from collections.abc import Iterator
@@ -87,8 +86,6 @@ def _printable_messages() -> Iterator[None]:
 @contextmanager
 def _few_collections() -> Iterator[None]:
     """A job's objects live until its end, and searching them for garbage takes a sixth of a run."""
-    # This spares the last search, as the process ends.
-    atexit.register(gc.freeze)
     usual = gc.get_threshold()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:

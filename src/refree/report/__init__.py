@@ -93,20 +93,22 @@ def _mark(span: Span) -> list[Any]:
 
 
 def _tree(words: str, parse: str | None, spans: list[Span]) -> dict[str, Any] | str:
-    """Give each bracket or arc its label, its two words and its doubt, or 0."""
+    """Give each bracket or arc its label, its two words and its error probability, or 0."""
     if not parse:
         return ""
     trees = Parses.read([words], [parse], kind_of(parse)).trees
     labels = [trees.names[label] for label in trees.labels.values.tolist()]
     if isinstance(trees, Arcs):
-        doubts = {(s.label, s.id, s.head): s.probability for s in spans if isinstance(s, Arc)}
+        probabilities = {
+            (s.label, s.id, s.head): s.probability for s in spans if isinstance(s, Arc)
+        }
         units = zip(labels, range(1, len(labels) + 1), trees.heads.tolist(), strict=True)
     else:
-        doubts = {
+        probabilities = {
             (s.label, s.first, s.last): s.probability for s in spans if isinstance(s, Bracket)
         }
         units = zip(labels, (trees.starts + 1).tolist(), trees.ends.tolist(), strict=True)
-    return {kind_of(parse): [[*unit, doubts.get(unit, 0)] for unit in units]}
+    return {kind_of(parse): [[*unit, probabilities.get(unit, 0)] for unit in units]}
 
 
 def _agreement(rows: list[list[Any]], scale: Scale) -> dict[str, Any] | None:

@@ -70,7 +70,7 @@ class _Header(NamedTuple):
 
 
 class Catalogue:
-    """Lines are kept as they are, where a library would wrap them anew."""
+    """Lines are kept as they are, where a library would wrap them again."""
 
     def __init__(self, path: PathLike, needed: Sequence[str], how: Opening) -> None:
         data, name = read_bytes(path), name_of(path)

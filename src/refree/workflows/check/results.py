@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from refree.records import Finding
 
-# Tools number units anew at each export, so such an id is a place and not a name.
+# Tools number units again at each export, so such an id is a place and not a name.
 _SERIAL_NUMBER = re.compile(r"[\d/]+")
 
 

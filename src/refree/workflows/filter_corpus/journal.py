@@ -80,7 +80,7 @@ class Journal:
     def _refusal(self, what: str) -> InputError:
         return InputError(
             f"{self._path} is from an unfinished run, and the {what} changed since. Run it as it "
-            "was, or delete that file to start anew."
+            "was, or delete that file to start again."
         )
 
 
