@@ -64,9 +64,7 @@ def score_rows(
 
 def risks(estimates: Sequence[refree.Estimate]) -> np.ndarray:
     """A model without `risk` is judged by its score."""
-    return np.array(
-        [-one.score if getattr(one, "risk", None) is None else one.risk for one in estimates]
-    )
+    return np.array([-one.score if one.risk is None else one.risk for one in estimates])
 
 
 def share_caught(wrong: np.ndarray, right: np.ndarray, false_alarms: float) -> float:

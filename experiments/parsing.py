@@ -100,9 +100,9 @@ def figures(runs: list[dict[str, Any]]) -> dict[str, float]:
     }
     if runs[0]["units"]:
         right, probabilities = np.concatenate([one["units"] for one in runs]).T
-        wrong, doubted = right == 0, probabilities < 0.5
+        wrong, flagged = right == 0, probabilities < 0.5
         found["unit auc"] = roc_auc_score(right, probabilities)
-        found |= {"span precision": wrong[doubted].mean(), "span recall": doubted[wrong].mean()}
+        found |= {"span precision": wrong[flagged].mean(), "span recall": flagged[wrong].mean()}
     return found
 
 

@@ -15,6 +15,7 @@ from refree.learning.learners import Corrected
 from refree.learning.ridge import Linear
 from refree.model.model import Model
 from refree.neural import inference
+from refree.neural.calibration import Calibration
 from refree.neural.heads import ERROR_TAG
 from refree.neural.network import NETWORK, Network
 from refree.records import Segment, in_batches
@@ -37,6 +38,13 @@ class Observed(NamedTuple):
     subwords: Array
     """The length of each pair."""
     target_errors: list[Array]
+
+
+def uncalibrated(first_stage: Network, weights: dict[str, Array]) -> Network:
+    """Scoring cleans and aligns text only for a network with a calibration, so it gets a blank."""
+    blend, knots = np.zeros(len(HEADS.sentence) + 1), np.array([0.0, 100])
+    blank = Calibration(blend, 0.0, knots, knots, risk_share=0.0, worst_share=0.0)
+    return replace(first_stage, weights=weights, heads=HEADS, blend=blend, calibration=blank)
 
 
 def observe(network: Network, examples: Sequence[Example]) -> Observed:

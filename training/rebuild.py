@@ -27,7 +27,7 @@ from training.calibrating import fit_intervals
 from training.examples import Example
 from training.fitting import fit, widen_ranges
 from training.network import TorchOperations
-from training.packaging import Observed, as_model, calibrated, observe, with_network
+from training.packaging import Observed, as_model, calibrated, observe, uncalibrated, with_network
 from training.plans import HEADS, Plan, Scoring
 from training.pooling import SYNTHETIC_FAMILIES, Pool, pool
 from training.synthetic.words import WordVectors
@@ -46,8 +46,7 @@ class Rebuild:
 
     def model(self, name: str, plan: Plan, scoring: Scoring) -> Model:
         first = first_stage.network(self.work / "first-stage", name)
-        blend = np.zeros(len(HEADS.sentence) + 1)
-        network = replace(first, weights=self.weights(name, plan), heads=HEADS, blend=blend)
+        network = uncalibrated(first, self.weights(name, plan))
         observed = self._step(f"{name}-outputs", partial(observe, network, self.validation))
         network, scores = self._calibrated(network, scoring, observed)
 
