@@ -38,6 +38,8 @@ _Result = TypeVar("_Result")
 
 _BATCHES_FOR_RANGES = 20
 _PAIRS_A_STEP = 500
+_ENTAILMENT_ROWS = 4500
+"""The first validation rows. Each costs six times what it does for `base`."""
 
 
 class Rebuild:
@@ -48,7 +50,7 @@ class Rebuild:
         first = first_stage.network(self.work / "first-stage", name)
         network = uncalibrated(first, self.weights(name, plan))
         observed = self._step(f"{name}-outputs", partial(observe, network, self.validation))
-        network, scores = self._calibrated(network, scoring, observed)
+        network, scores = _calibrated(network, scoring, self.validation, observed)
 
         is_assessed = [example.kind == "mlqe" for example in self.validation]
         rated = {"mlqe": list(compress(self.validation, is_assessed))}
@@ -63,12 +65,17 @@ class Rebuild:
     def large(self, base: Model, scoring: Scoring) -> Model:
         """Add the entailment model to `base`. The scale is the same, and so are the intervals."""
         ranges, features = self.entailment_features()
-        heads, out_of_fold = entailment.fit_heads(features, self.validation)
+        examples = self.validation[: len(features)]
+        heads, out_of_fold = entailment.fit_heads(features, examples)
         second = Entailment(entailment.SHAPE, ranges, heads)
         network = replace(base.extractor.network, name="large", entailment=second)
         observed = pickle.loads((self.work / f"{base.recipe}-outputs.pickle").read_bytes())
+        observed = Observed(*(values[: len(examples)] for values in observed))
         observed = observed._replace(outputs=np.hstack([observed.outputs, out_of_fold]))
-        return with_network(base, self._calibrated(network, scoring, observed)[0], self.validation)
+        network = _calibrated(network, scoring, examples, observed)[0]
+        # Spans are those of `base`, whose threshold was chosen on more rows.
+        network = replace(network, span_threshold=base.extractor.network.span_threshold)
+        return with_network(base, network, examples)
 
     def trained_on(self) -> Array:
         """Return the hashes by which `triage` knows the rated rows that were trained on."""
@@ -77,15 +84,6 @@ class Rebuild:
         ]
         hashes = pair_hashes([Segment(example.source, example.target) for example in rated])
         return np.union1d(hashes, np.load(self.work / "first-stage" / TRAINED_ON))
-
-    def _calibrated(
-        self, network: Network, scoring: Scoring, observed: Observed
-    ) -> tuple[Network, Array]:
-        network = calibrated(network, scoring, self.validation, observed)
-        scores, risks = network.judge(observed.outputs, observed.subwords)
-        for kind, figure in summary(self.validation, scores, risks).items():
-            print(f"{network.name}, on rows held out from {kind}: {figure:.3f}")
-        return network, scores
 
     def _rows_seen(self, plan: Plan) -> int:
         """Count the rows that the plan draws from."""
@@ -104,7 +102,7 @@ class Rebuild:
 
         ranges = self._step("entailment-ranges", measure)
         headless = Entailment(entailment.SHAPE, ranges, heads=np.zeros((1, 1)))
-        pairs = [(example.source, example.target) for example in self.validation]
+        pairs = [(example.source, example.target) for example in self.validation[:_ENTAILMENT_ROWS]]
         parts = [
             self._step(f"entailment-{n}", partial(headless.features, pairs[n : n + _PAIRS_A_STEP]))
             for n in range(0, len(pairs), _PAIRS_A_STEP)
@@ -149,6 +147,17 @@ class Rebuild:
         sample = batches(replace(plan, steps=_BATCHES_FOR_RANGES), families, subwords)
         widen_ranges(ops, forward, map(padded, sample), words)
         return ops.arrays()
+
+
+def _calibrated(
+    network: Network, scoring: Scoring, examples: list[Example], observed: Observed
+) -> tuple[Network, Array]:
+    """Print its figures, and also return the examples' scores."""
+    network = calibrated(network, scoring, examples, observed)
+    scores, risks = network.judge(observed.outputs, observed.subwords)
+    for kind, figure in summary(examples, scores, risks).items():
+        print(f"{network.name}, on rows held out from {kind}: {figure:.3f}")
+    return network, scores
 
 
 def _words(encoder: Encoder) -> Array:
