@@ -19,6 +19,8 @@ _SYNTHETIC_ERROR_WEIGHT = 0.2
 _BIASED = ("mlqe", "critical")
 _INTERVAL_KNOTS = np.array([0.0, 30, 50, 70, 85, 100])
 _HUMAN_PERCENTILES = (10, 50, 95)
+# The curve goes on rising above human translations, so that the best rows do not tie.
+_HEADROOM = 12
 
 
 def fit_blend(
@@ -48,11 +50,12 @@ def fit_calibration(
     corrected = blended + length_weight * log_lengths
     offset = length_weight * log_lengths.mean()
     low_knots, low_scores = np.transpose(scoring.low_knots)
+    human_knots = np.percentile(corrected, _HUMAN_PERCENTILES)
     return Calibration(
         risk_blend=_fit_risk(scoring, names, outputs, examples),
         length_weight=float(length_weight),
-        blended_knots=np.append(low_knots + offset, np.percentile(corrected, _HUMAN_PERCENTILES)),
-        score_knots=np.append(low_scores, scoring.human_scores).astype(float),
+        blended_knots=np.array([*(low_knots + offset), *human_knots, human_knots[-1] + _HEADROOM]),
+        score_knots=np.array([*low_scores, *scoring.human_scores, 100.0]),
         risk_share=scoring.risk_share,
         worst_share=scoring.worst_share,
     )

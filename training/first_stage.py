@@ -40,6 +40,16 @@ def network(folder: Path, name: str) -> Network:
     return refree.load(folder / name).extractor.network
 
 
+def averaged(first: Network, trained: dict[str, Array], share: float) -> dict[str, Array]:
+    """Return the trained weights, moved back towards the first stage's by a share of the way."""
+    weights = dict(trained)
+    for name, start in with_new_heads(first).items():
+        if not name.endswith(".ranges"):
+            mean = share * start.astype(np.float32) + (1 - share) * trained[name].astype(np.float32)
+            weights[name] = mean.astype(np.float16)
+    return weights
+
+
 def with_new_heads(first: Network) -> dict[str, Array]:
     """Return its weights, with a row in the last layers for each output of `HEADS`."""
     weights = dict(first.weights)

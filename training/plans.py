@@ -45,6 +45,8 @@ class Plan:
     rate: float
     encoder_rate: float
     """For the encoder's own weights. Low-rank updates get five times that."""
+    first_stage_share: float = 0.0
+    """The final weights are this share of the first stage's, which rank ratings better."""
     batch_subwords: int = 1000
     seed: int = 0
 
@@ -97,6 +99,7 @@ PLANS = {
         decay_steps=800,
         rate=2.5e-4,
         encoder_rate=7e-5,
+        first_stage_share=0.3,
     ),
 }
 
@@ -110,15 +113,15 @@ class Scoring:
     """The share of each sentence output. Both sums are then scaled on held-out rows."""
     low_knots: tuple[tuple[float, float], ...] = ((5, 0), (45, 45))
     """Assessments on MLQE's scale, each with the score that it becomes."""
-    human_scores: tuple[float, float, float] = (84, 95, 100)
+    human_scores: tuple[float, float, float] = (79, 94, 99)
     """What the 10th, 50th and 95th percentiles of human translations become."""
     risk_share: float = 0.6
     worst_share: float = 0.5
 
 
-_BLEND = {"assessment": 1, "hter": -0.5, "mqm": -0.5, "critical": -0.2}
+_BLEND = {"assessment": 1, "hter": -1.5, "mqm": -1.2, "critical": -0.1}
 SCORINGS = {
     "base": Scoring(_BLEND, {"risk": 1}),
-    "lite": Scoring(_BLEND, {"risk": 1}),
+    "lite": Scoring(_BLEND, {"risk": 1}, risk_share=0.3),
     "large": Scoring(_BLEND | {"entailment_quality": 1.5}, {"risk": 1, "entailment_risk": 1}),
 }

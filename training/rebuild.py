@@ -48,7 +48,8 @@ class Rebuild:
 
     def model(self, name: str, plan: Plan, scoring: Scoring) -> Model:
         first = first_stage.network(self.work / "first-stage", name)
-        network = uncalibrated(first, self.weights(name, plan))
+        weights = first_stage.averaged(first, self.weights(name, plan), plan.first_stage_share)
+        network = uncalibrated(first, weights)
         observed = self._step(f"{name}-outputs", partial(observe, network, self.validation))
         network, scores = _calibrated(network, scoring, self.validation, observed)
 

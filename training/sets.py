@@ -74,7 +74,8 @@ def barred_sentences(data: Path) -> set[str]:
 
 def is_for_settings(row: Row) -> bool:
     """Halve a set that may not be trained on: one half fits the scale, the other is reported."""
-    return share_of(str(row["group"])) < 0.5
+    # The dev splits were drawn by the hash of the group alone.
+    return share_of(f"scale {row['group']}") < 0.5
 
 
 def rated(data: Path) -> Iterator[Example]:
