@@ -15,6 +15,7 @@ from experiments.measures import Figures, Row, Trial, risks, seeded_sample, shar
 from training.parallel import INTERFACE, language_of
 
 _SENTENCE_CORPORA = ("ntrex", "flores200", "tico19", "tatoeba")
+_HUMAN_ROWS = {"interface strings": 1500, "sentences": 1500, "paragraphs": 200}
 _SENTENCES_A_PARAGRAPH = 4
 _LANGUAGES_SHOWN = ("ar", "de", "es", "fr", "hi", "ja", "ko", "pt", "ru", "sw", "th", "tr", "zh")
 
@@ -39,17 +40,20 @@ def fluent_figures(trial: Trial) -> Figures:
     }
 
 
+def human_rows(kind: str, share: float) -> list[Row]:
+    """Draw human translations from English. The multi-way sets hold too many to score them all."""
+    if kind == "paragraphs":
+        rows = _translations(["wmt24pp"]) + _paragraphs()
+    else:
+        rows = _translations(_SENTENCE_CORPORA if kind == "sentences" else INTERFACE)
+    return seeded_sample(rows, round(share * _HUMAN_ROWS[kind]))
+
+
 def human_figures(trial: Trial) -> Figures:
-    """Score human translations from English. The multi-way sets give too many to score them all."""
-    texts = {
-        "interface strings": (_translations(INTERFACE), 1500),
-        "sentences": (_translations(_SENTENCE_CORPORA), 1500),
-        "paragraphs": (_translations(["wmt24pp"]) + _paragraphs(), 200),
-    }
     figures: Figures = {"median score": {}, "share under 60": {}}
     by_language = defaultdict(list)
-    for kind, (rows, most) in texts.items():
-        sample = seeded_sample(rows, round(trial.share * most))
+    for kind in _HUMAN_ROWS:
+        sample = human_rows(kind, trial.share)
         scores = np.array([found.score for found in trial.score(sample)])
         figures["median score"][kind] = float(np.median(scores))
         figures["share under 60"][kind] = float(np.mean(scores < 60))

@@ -46,7 +46,7 @@ def fit_calibration(
     is_human = np.array([example.kind == "good" for example in examples])
     blended = outputs[is_human] @ blend[:-1] + blend[-1]
     log_lengths = np.log(subwords[is_human])
-    length_weight = -np.polyfit(log_lengths, blended, 1)[0]
+    length_weight = -scoring.length_share * np.polyfit(log_lengths, blended, 1)[0]
     corrected = blended + length_weight * log_lengths
     offset = length_weight * log_lengths.mean()
     low_knots, low_scores = np.transpose(scoring.low_knots)

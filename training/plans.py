@@ -77,6 +77,7 @@ PLANS = {
         decay_steps=700,
         rate=2.5e-4,
         encoder_rate=1.2e-4,
+        first_stage_share=0.35,
     ),
     "lite": Plan(
         mix={
@@ -113,8 +114,10 @@ class Scoring:
     """The share of each sentence output. Both sums are then scaled on held-out rows."""
     low_knots: tuple[tuple[float, float], ...] = ((5, 0), (45, 45))
     """Assessments on MLQE's scale, each with the score that it becomes."""
-    human_scores: tuple[float, float, float] = (79, 94, 99)
+    human_scores: tuple[float, float, float] = (84, 95, 99)
     """What the 10th, 50th and 95th percentiles of human translations become."""
+    length_share: float = 0.6
+    """Of the trend with length in human translations, how much is removed. Some of it is real."""
     risk_share: float = 0.6
     worst_share: float = 0.5
 
@@ -122,6 +125,6 @@ class Scoring:
 _BLEND = {"assessment": 1, "hter": -1.5, "mqm": -1.2, "critical": -0.1}
 SCORINGS = {
     "base": Scoring(_BLEND, {"risk": 1}),
-    "lite": Scoring(_BLEND, {"risk": 1}, risk_share=0.3),
+    "lite": Scoring(_BLEND, {"risk": 1}, human_scores=(79, 94, 99), risk_share=0.3),
     "large": Scoring(_BLEND | {"entailment_quality": 1.5}, {"risk": 1, "entailment_risk": 1}),
 }
