@@ -122,9 +122,12 @@ class Scoring:
     worst_share: float = 0.5
 
 
-_BLEND = {"assessment": 1, "hter": -1.5, "mqm": -1.2, "critical": -0.1}
+_BLEND = {"assessment": 1, "mqm": -1.2, "critical": -0.1}
+_RISK_BLEND = {"risk": 1, "critical": 0.3}
 SCORINGS = {
-    "base": Scoring(_BLEND, {"risk": 1}),
-    "lite": Scoring(_BLEND, {"risk": 1}, human_scores=(79, 94, 99), risk_share=0.3),
-    "large": Scoring(_BLEND | {"entailment_quality": 1.5}, {"risk": 1, "entailment_risk": 1}),
+    "base": Scoring(_BLEND, _RISK_BLEND),
+    "lite": Scoring(
+        _BLEND | {"hter": -1.5}, {"risk": 1}, human_scores=(79, 94, 99), risk_share=0.3
+    ),
+    "large": Scoring(_BLEND | {"entailment_quality": 0.7}, _RISK_BLEND | {"entailment_risk": 0.8}),
 }
