@@ -21,6 +21,7 @@ _INTERVAL_KNOTS = np.array([0.0, 30, 50, 70, 85, 100])
 _HUMAN_PERCENTILES = (10, 50, 95)
 # The curve goes on rising above human translations, so that the best rows do not tie.
 _HEADROOM = 12
+_MCC_TOLERANCE = 0.01
 
 
 def fit_blend(
@@ -79,14 +80,19 @@ def _fit_risk(
 
 
 def best_threshold(probabilities: Array, is_error: Array, pairs: Array) -> float:
-    """Return the one threshold with the highest mean MCC over language pairs."""
+    """Return the lowest threshold whose mean MCC over language pairs is near the best.
+
+    That MCC hardly changes near its peak, while a lower threshold finds more errors in fluent MT.
+    """
     masks = [pairs == pair for pair in np.unique(pairs)]
 
     def mean_mcc(threshold: float) -> float:
         marked = probabilities > threshold
         return np.mean([matthews_corrcoef(is_error[own], marked[own]) for own in masks])
 
-    return round(float(max(np.arange(0.2, 0.65, 0.025), key=mean_mcc)), 3)
+    thresholds = np.arange(0.25, 0.65, 0.025)
+    found = np.array([mean_mcc(threshold) for threshold in thresholds])
+    return round(float(thresholds[found >= found.max() - _MCC_TOLERANCE][0]), 3)
 
 
 def fit_intervals(sets: Mapping[str, tuple[Array, Array]]) -> QuantileIntervals:

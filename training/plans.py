@@ -116,18 +116,18 @@ class Scoring:
     """Assessments on MLQE's scale, each with the score that it becomes."""
     human_scores: tuple[float, float, float] = (84, 95, 99)
     """What the 10th, 50th and 95th percentiles of human translations become."""
-    length_share: float = 0.6
+    length_share: float = 0.5
     """Of the trend with length in human translations, how much is removed. Some of it is real."""
-    risk_share: float = 0.6
+    risk_share: float = 1.0
     worst_share: float = 0.5
 
 
-_BLEND = {"assessment": 1, "mqm": -1.2, "critical": -0.1}
+_BLEND = {"assessment": 1, "mqm": -1.8, "critical": -0.1}
 _RISK_BLEND = {"risk": 1, "critical": 0.3}
 SCORINGS = {
     "base": Scoring(_BLEND, _RISK_BLEND),
     "lite": Scoring(
-        _BLEND | {"hter": -1.5}, {"risk": 1}, human_scores=(79, 94, 99), risk_share=0.3
+        _BLEND | {"hter": -1.5, "mqm": -1.2}, {"risk": 1}, human_scores=(79, 94, 99), risk_share=0.8
     ),
-    "large": Scoring(_BLEND | {"entailment_quality": 0.7}, _RISK_BLEND | {"entailment_risk": 0.8}),
+    "large": Scoring(_BLEND | {"entailment_quality": 0.8}, _RISK_BLEND | {"entailment_risk": 0.8}),
 }

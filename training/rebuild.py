@@ -14,6 +14,7 @@ from refree._util.arrays import Array
 from refree.model.model import Model
 from refree.neural import encoder_weights
 from refree.neural.architecture import run
+from refree.neural.calibration import MAJOR_ERROR_SCORE
 from refree.neural.download import fetch
 from refree.neural.encoders import ENCODERS, WEIGHTS, Encoder
 from refree.neural.entailment import Entailment
@@ -53,14 +54,17 @@ class Rebuild:
         observed = self._step(f"{name}-outputs", partial(observe, network, self.validation))
         network, scores = _calibrated(network, scoring, self.validation, observed)
 
-        is_assessed = [example.kind == "mlqe" for example in self.validation]
-        rated = {"mlqe": list(compress(self.validation, is_assessed))}
-        scored = {"mlqe": scores[is_assessed]}
+        kinds = np.array([example.kind for example in self.validation])
+        rated = {"mlqe": list(compress(self.validation, kinds == "mlqe"))}
+        scored = {"mlqe": scores[kinds == "mlqe"]}
         for kind, examples in sets.scale_rows(self.data).items():
             rated[kind], scored[kind] = examples, observe(network, examples).scores
-        intervals = fit_intervals(
-            {kind: (scored[kind], np.array([e.assessment for e in rated[kind]])) for kind in rated}
-        )
+        labels = {kind: np.array([one.assessment for one in own]) for kind, own in rated.items()}
+        # Raters saw few plain failures, so synthetic ones, labelled 0, anchor the lowest scores.
+        failures = scores[(kinds == "failure") & (scores < MAJOR_ERROR_SCORE)]
+        if len(failures):
+            scored["failure"], labels["failure"] = failures, np.zeros(len(failures))
+        intervals = fit_intervals({kind: (scored[kind], labels[kind]) for kind in scored})
         return as_model(network, intervals, rated, self._rows_seen(plan))
 
     def large(self, base: Model, scoring: Scoring) -> Model:

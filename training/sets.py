@@ -111,6 +111,9 @@ def scale_rows(data: Path) -> dict[str, list[Example]]:
         for pair, rows in splits(data, name, "dev"):
             own = list(filter(is_for_settings, rows)) if pair != MISLABELLED_PAIR else []
             for row in random.Random(0).sample(own, min(count, len(own))):
+                # Some chat messages were already in the target language, and were rated as such.
+                if row["source"] == row["target"]:
+                    continue
                 example = Example(name, pair, row["source"], row["target"], label=row["label"])
                 found[name].append(replace(example, assessment=row["label"]))
     return found

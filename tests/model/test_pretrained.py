@@ -205,7 +205,9 @@ def test_the_command_scores_with_base_and_writes_spans_to_every_format(cli):
     rows = json_lines(Path("out.jsonl").read_text("utf-8"))
     expected = list(refree.load().score(JOB))
     assert [row["score"] for row in rows] == [estimate.score for estimate in expected]
-    assert {"start", "end", "text", "probability"} == set(rows[5]["spans"][0])
+    assert {"start", "end", "text", "probability", "severity", "category"} == set(
+        rows[5]["spans"][0]
+    )
     header, *cells = (line.split("\t") for line in cli("score", JOB, "--spans").splitlines())
     column = header.index("flags") + 1
     assert header[column] == "spans"
@@ -237,7 +239,7 @@ def test_shipped_weights_are_small(pretrained):
 
 def test_a_folder_that_only_shares_the_name_is_passed_over(cli):
     Path("lite").mkdir()
-    assert "calibrated for en-de" in cli("info", "lite")
+    assert "Intervals are calibrated for" in cli("info", "lite")
 
 
 def test_a_missing_gpu_is_explained():

@@ -46,7 +46,9 @@ def flag(name: str, help: str, *other_names: str, default: bool | None = False) 
     return click.option(name, *other_names, is_flag=True, default=default, help=help)
 
 
-model = option("--model", "MODEL", "base (the default), lite, or a folder from `train`.", "-m")
+model = option(
+    "--model", "MODEL", "base (the default), lite, large, or a folder from `train`.", "-m"
+)
 device = option("--device", "NAME", "cpu, or cuda with onnxruntime-gpu.", default="cpu")
 output = option("--output", "FILE", "The file to write; standard output by default.", "-o")
 as_json = flag("--json", "Print the result as one JSON object.", "as_json")

@@ -74,7 +74,9 @@ def holds_model(path: PathLike) -> bool:
     return (Path(path) / _MANIFEST).is_file()
 
 
-def read_model(path: PathLike, wanted: str = "base, lite or a folder from `refree train`") -> Any:
+def read_model(
+    path: PathLike, wanted: str = "base, lite, large or a folder from `refree train`"
+) -> Any:
     folder = Path(path)
     if not holds_model(path):
         raise ModelError(f"{path} is not a model: it has no {_MANIFEST}. Name {wanted}.")

@@ -178,7 +178,7 @@ class Model:
 
 
 def load(model: Model | PathLike | None = None) -> Model:
-    """Load `base` (the default), `lite` or a model's folder. No code in the folder is run."""
+    """Load `base` (the default), `lite`, `large` or a folder. No code in the folder is run."""
     if isinstance(model, Model):
         recall_inputs(model)
         return model

@@ -45,7 +45,8 @@ class Calibration:
     def scores(self, blended: Array, risks: Array, subwords: Array) -> Array:
         corrected = blended + self.length_weight * np.log(subwords)
         scores = np.interp(corrected, self.blended_knots, self.score_knots)
-        return scores - self.risk_share * risks * np.maximum(scores - MAJOR_ERROR_SCORE, 0)
+        # A small risk says little about quality, and would only disturb the ranking.
+        return scores - self.risk_share * risks**2 * np.maximum(scores - MAJOR_ERROR_SCORE, 0)
 
     def of_paragraph(self, scores: Array, risks: Array, subwords: Array) -> tuple[float, float]:
         """Combine its sentences' scores and risks. Neither grows worse with mere length."""

@@ -22,7 +22,7 @@ from refree.neural.heads import (
 )
 from refree.neural.runnable import Runnable, Weights
 
-PRETRAINED = ("base", "lite")
+PRETRAINED = ("base", "lite", "large")
 NETWORK = "network"
 """A network's name among a model's resources."""
 

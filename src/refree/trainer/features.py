@@ -162,5 +162,5 @@ def _with_translations(
 def _load_network(name: str) -> Network:
     network = load(name).extractor.network
     if network is None:
-        raise InputError(f"{name} holds no network. Set `pretrained` to base or lite.")
+        raise InputError(f"{name} holds no network. Set `pretrained` to base, lite or large.")
     return network
