@@ -49,7 +49,7 @@ class Calibration:
         return scores - self.risk_share * risks**2 * np.maximum(scores - MAJOR_ERROR_SCORE, 0)
 
     def of_paragraph(self, scores: Array, risks: Array, subwords: Array) -> tuple[float, float]:
-        """Combine its sentences' scores and risks. Neither grows worse with mere length."""
+        """Combine its sentences: their mean score less part of the worst, and the top risk."""
         typical = np.average(scores, weights=subwords)
         loss = self.worst_share * np.max(risks * (typical - scores))
         return float(typical - loss), float(risks.max())

@@ -29,6 +29,20 @@ def test_an_error_fails_and_is_named_with_its_file_and_line(run):
     assert done.stderr == "Checked 2 segments in 1 file: 1 error, 0 warnings.\n"
 
 
+def test_a_fluent_error_fails_only_with_a_limit_on_the_risk(run):
+    lost_negation = (
+        "Do not charge the battery when it is frozen.",
+        "Laden Sie den Akku auf, wenn er gefroren ist.",
+    )
+    catalogue = po("de.po", GOOD, lost_negation)
+    assert run(catalogue).exit_code == 0
+    done = run(catalogue, "--max-risk", 0.5)
+    assert done.exit_code == 1
+    (line,) = done.stdout.splitlines()
+    assert line.startswith("de.po:9: error: the risk of a major error is ")
+    assert line.endswith("[high-risk]")
+
+
 def test_warnings_do_not_fail(run):
     done = run(po("de.po", GOOD, (LOST[0], "")))
     assert done.exit_code == 0
