@@ -85,6 +85,16 @@ def test_the_report_shows_each_finding_as_text(page, tmp_path):
     assert cells(page, "flags") == ["tags\nthe target lacks `<b>`, `</b>`"]
 
 
+def test_a_long_finding_wraps_and_leaves_the_ids_readable(page, tmp_path):
+    address = "https://example.org/" + "long-" * 30
+    row = {"id": "12345", "source": f"Open {address} now.", "target": "Öffnen Sie jetzt die Seite."}
+    refree.write_report([row], tmp_path / "r.html", "lite")
+    page.goto((tmp_path / "r.html").as_uri())
+    assert "long-" in cells(page, "flags")[0]
+    assert page.locator("td.id").bounding_box()["width"] > 60
+    assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
+
+
 def test_the_report_draws_doubtful_brackets(page, cli, parse_model, parse_rows):
     refree.write_report(parse_rows[150:], "r.html", parse_model)
     page.goto(Path("r.html").resolve().as_uri())
