@@ -30,6 +30,10 @@ class Encoder:
         return frozenset(f"{_COMMON_LANGUAGES} {self.more_languages}".split())
 
 
+# Two encoders descend from XLM-R, and share its subwords and languages.
+_XLMR_SUBWORDS_SHA256 = "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865"
+_XLMR_MORE_LANGUAGES = "br om ps sa sd"
+
 ENCODERS = {
     "labse": Encoder(
         "sentence-transformers/LaBSE",
@@ -50,28 +54,27 @@ ENCODERS = {
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
         {
             WEIGHTS: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
-            SentencePiece.FILE: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
+            SentencePiece.FILE: _XLMR_SUBWORDS_SHA256,
         },
         size="0.5 GB",
         layers=12,
         width=384,
         head_width=32,
         subwords=SentencePiece,
-        # Those of XLM-R, from which it descends.
-        more_languages="br om ps sa sd",
+        more_languages=_XLMR_MORE_LANGUAGES,
     ),
     "xnli": Encoder(
         "joeddav/xlm-roberta-large-xnli",
         "b227ee8435ceadfa86dc1368a34254e2838bf242",
         {
             WEIGHTS: "8869b0c99ad35ec8a8c92434b54383d2dfd7db8cd460e28b9944a407e3a423e4",
-            SentencePiece.FILE: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
+            SentencePiece.FILE: _XLMR_SUBWORDS_SHA256,
         },
         size="2.2 GB",
         layers=24,
         width=1024,
         head_width=64,
         subwords=SentencePiece,
-        more_languages="br om ps sa sd",
+        more_languages=_XLMR_MORE_LANGUAGES,
     ),
 }
